@@ -1,0 +1,1 @@
+"""What to suggest, and which card to ask about next."""

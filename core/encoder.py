@@ -1,0 +1,114 @@
+"""The pretrained encoder under both models."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any, Self
+
+import torch
+import transformers
+from torch import Tensor, nn
+from torch.nn import functional
+
+from core.device import mixed_precision
+from core.errors import RelmarkError
+from core.tokens import Tokens
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+@dataclass(frozen=True)
+class EncoderSource:
+    """A Hugging Face model or a local folder. A revision keeps trained deltas matching it."""
+
+    name: str
+    revision: str | None = None
+
+
+class Encoder(nn.Module):
+    def __init__(self, source: EncoderSource, dropout: bool = True) -> None:
+        super().__init__()
+        self.dropout = dropout
+        try:
+            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(
+                source.name, revision=source.revision
+            )
+            self.model: Any = transformers.AutoModel.from_pretrained(
+                source.name, revision=source.revision, use_safetensors=True, dtype=torch.float32
+            )
+        except OSError as error:
+            raise RelmarkError(f"The encoder {source.name} could not be loaded: {error}") from error
+        self.width: int = self.model.config.hidden_size
+        self.depth: int = self.model.config.num_hidden_layers
+        # Words that training never sees must stay comparable with those that it does.
+        self.model.embeddings.requires_grad_(False)
+
+    def train(self, mode: bool = True) -> Self:
+        return super().train(mode and self.dropout)
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
+        """Tokens without delimiters. A "[MASK]" in a text is read as ordinary characters."""
+        batch = self.tokenizer(
+            list(texts), add_special_tokens=False, split_special_tokens=True, return_offsets_mapping=True
+        )
+        return [
+            Tokens(ids, [start for start, _ in offsets], [end for _, end in offsets])
+            if ids
+            else Tokens([self.tokenizer.unk_token_id], [0], [0])
+            for ids, offsets in zip(batch["input_ids"], batch["offset_mapping"], strict=True)
+        ]
+
+    def delimited(self, ids: Sequence[int]) -> list[int]:
+        return [self.tokenizer.cls_token_id, *ids, self.tokenizer.sep_token_id]
+
+    def padded(self, rows: Sequence[Sequence[int]], filler: int = 0) -> Tensor:
+        longest = max(map(len, rows))
+        return torch.tensor([[*row, *[filler] * (longest - len(row))] for row in rows], device=self.device)
+
+    def embed(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
+        """Word embeddings, and a mask of what is not padding."""
+        ids = self.padded(rows, self.tokenizer.pad_token_id)
+        return self.model.get_input_embeddings()(ids), self.padded([[1] * len(row) for row in rows]).bool()
+
+    def mean_embeddings(self, bags: Sequence[Sequence[int]]) -> Tensor:
+        return pool(self.model.get_input_embeddings().weight, bags)
+
+    def forward(self, embeddings: Tensor, visible: Tensor, positions: Tensor | None = None) -> list[Tensor]:
+        """The states after each layer.
+
+        `visible` is [row, token], or [row, 1, reader, token] to say which tokens each token may read.
+        """
+        placed = {}
+        if positions is not None:
+            # RoBERTa counts positions from after its padding index.
+            first_position = getattr(self.model.embeddings, "padding_idx", -1) + 1
+            placed["position_ids"] = positions + first_position
+        with mixed_precision(self.device):
+            output = self.model(
+                inputs_embeds=embeddings, attention_mask=visible, output_hidden_states=True, **placed
+            )
+        return list(output.hidden_states[1:])
+
+
+def pool(states: Tensor, bags: Sequence[Sequence[int]], mode: str = "mean") -> Tensor:
+    """One vector for each bag of rows of `states`. An empty bag gives zeros."""
+    rows = torch.tensor([row for bag in bags for row in bag], dtype=torch.long, device=states.device)
+    offsets = torch.tensor([0, *accumulate(map(len, bags[:-1]))], device=states.device)
+    return functional.embedding_bag(rows, states.float(), offsets, mode=mode)
+
+
+def batches_by_length(lengths: Sequence[int], tokens: int = 2048) -> Iterator[list[int]]:
+    """Indices of rows of like length, so that little is spent on padding."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[index] > tokens:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch

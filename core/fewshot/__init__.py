@@ -1,0 +1,1 @@
+"""The prompt-tuned model, trained on a project's labels."""

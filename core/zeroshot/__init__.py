@@ -1,0 +1,1 @@
+"""UFSC: suggestions from a relation's description alone."""

@@ -1,0 +1,64 @@
+"""UFSC's settings. The defaults measured best; PAPER follows the paper."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from core.encoder import EncoderSource
+
+
+@dataclass(frozen=True)
+class Settings:
+    encoder: EncoderSource = EncoderSource(  # noqa: RUF009 (frozen)
+        "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+    )
+    markers: Literal["packed", "inline"] = "packed"
+    """Packed markers let all pairs of a passage share one pass. They need absolute position embeddings."""
+    context: Literal["markers", "cls"] = "markers"
+    template: str = "{name}: {description}"
+    max_tokens: int = 128
+    entity_weight: float = 0.2
+    """α of eq. 7 and β of eq. 10."""
+    scale: float = 20.0
+    """Turns scores into logits."""
+
+    steps: int = 6000
+    batching: Literal["episodes", "rows"] = "episodes"
+    batch_size: int = 26
+    learning_rate: float = 1e-4
+    head_learning_rate: float = 5e-4
+    warmup: float = 0.05
+    dropout: bool = False
+    """It takes a quarter of a step's time on a processor."""
+    random_negatives: int = 7
+    retrieved_negatives: int = 5
+    aggregation_margin: float = 0.95
+    interval: float = 0.06
+    similarity_weight: float = 0.2
+    homogenisation_weight: float = 1.0
+    margin_weight: float = 1.0
+    softmax_weight: float = 1.0
+    """Of the loss that teaches direction and "no relation", which the paper lacks."""
+
+    temperature: float = 1.0
+    no_relation_offset: float = 0.0
+    crowding_weight: float = 0.0
+    """Relations grow with a passage's entities and pairs with their square, so crowded pairs hold fewer."""
+
+
+PAPER = Settings(
+    encoder=EncoderSource("google-bert/bert-base-uncased"),
+    markers="inline",
+    context="cls",
+    template="the relation between head entity and tail entity is {name}, {name} is {description}",
+    batching="rows",
+    batch_size=24,
+    learning_rate=2e-5,
+    head_learning_rate=2e-5,
+    warmup=0.2,
+    dropout=True,
+    similarity_weight=1.0,
+    softmax_weight=0.0,
+    temperature=1.0,
+    no_relation_offset=0.0,
+    crowding_weight=0.0,
+)
