@@ -1,0 +1,1 @@
+"""Sentences and entities for text that has none."""
