@@ -9,6 +9,7 @@ from core.formats.checks import checked, counted
 from core.formats.files import opened_file
 from core.formats.problems import ContentError, placed
 from core.formats.records import Record, as_record, children, optional, records, required, write_lines
+from core.formats.relations import read_relations as read_relations
 from core.formats.report import Report
 from core.formats.source import Source
 
@@ -20,13 +21,6 @@ def read_passages(path: Path) -> Iterator[Passage]:
     with opened_file(path, Report()) as source:
         for passage in read(source):
             yield checked(passage, source.report, source.place)
-
-
-def read_relations(path: Path) -> list[Relation]:
-    import json
-
-    rows: list[Any] = json.loads(path.read_text(encoding="utf-8"))
-    return [Relation(r["name"], r["description"], r.get("symmetric", False)) for r in rows]
 
 
 def from_row(row: object, report: Report, place: str) -> Passage:

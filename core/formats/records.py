@@ -14,18 +14,26 @@ T = TypeVar("T")
 
 _KINDS = {str: "a string", int: "a whole number", list: "a list", dict: "an object", bool: "true or false"}
 _SPACE = re.compile(r"\s*")
+_JSON = re.compile(r'(\[\s*)?\{\s*"[^"]*"\s*:')
 _DECODER = json.JSONDecoder()
 encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
+def is_json(source: Source) -> bool:
+    return source.suffix in (".json", ".jsonl", ".ndjson") or bool(_JSON.match(source.beginning()))
+
+
 def records(source: Source) -> Iterator[Record]:
+    return map(as_record, values(source))
+
+
+def values(source: Source) -> Iterator[object]:
     """JSON Lines, Parquet and Arrow are streamed. A list or pretty-printed objects are read whole."""
     if arrow.holds(source):
         yield from arrow.records(source)
         return
     try:
-        for value in _by_line(source) if _is_by_line(source) else _whole(source):
-            yield as_record(value)
+        yield from _by_line(source) if _is_by_line(source) else _whole(source)
     except json.JSONDecodeError as error:
         raise ContentError(
             f"The JSON is broken or cut short at column {error.colno}: {error.msg}. Mend or remove that part."
@@ -56,6 +64,13 @@ def required(record: Record, key: str, kind: type[T]) -> T:
 
 def children(record: Record, key: str) -> list[Record]:
     return [as_record(value) for value in optional(record, key, list) or ()]
+
+
+def strings(record: Record, key: str) -> list[str]:
+    values = optional(record, key, list) or []
+    if not all(isinstance(value, str) for value in values):
+        raise ContentError(f'"{key}" is {shown(values)}. It must be a list of strings.')
+    return values
 
 
 def write_lines(rows: Iterable[Record], out: IO[bytes]) -> None:

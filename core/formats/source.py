@@ -89,6 +89,10 @@ class Source:
             raise ContentError(f"A document may have {MAX_DOCUMENT_LENGTH:,} characters. Split this one.")
         return text
 
+    def beginning(self) -> str:
+        with self.open_text(newline=None) as stream:
+            return stream.read(1 << 16).lstrip()
+
     def lines(self) -> Iterator[str]:
         """Lines without their endings."""
         with self.open_text() as stream:

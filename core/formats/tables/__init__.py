@@ -1,0 +1,1 @@
+"""CSV, TSV, spreadsheets and other flat rows."""

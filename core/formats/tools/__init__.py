@@ -1,0 +1,1 @@
+"""Other annotation tools and research corpora, one file each."""
