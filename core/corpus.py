@@ -1,8 +1,10 @@
 """The vocabulary that every layer shares. Offsets are half-open and count code points."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
+from math import comb
 from typing import Any, NamedTuple
 
 
@@ -14,6 +16,11 @@ class Relation:
     head_types: tuple[str, ...] = ()
     tail_types: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
+
+    def wording(self, template: str) -> str:
+        """The text that a model reads, with a name such as "per:cityOfBirth" turned into words."""
+        name = re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.name)).strip()
+        return template.format(name=name, description=self.description or name)
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,3 +109,17 @@ class Pair:
     def link(self, choice: Choice, annotator: str | None = None, probability: float | None = None) -> Link:
         head, tail = (self.second, self.first) if choice.reversed else (self.first, self.second)
         return Link(head, tail, choice.name, annotator, probability)
+
+
+def in_chunks(passages: Iterable[Passage], size: int) -> Iterator[list[Passage]]:
+    """Lists of about `size` passages and pairs together, since a passage's cost grows with its pairs."""
+    chunk: list[Passage] = []
+    weight = 0
+    for passage in passages:
+        chunk.append(passage)
+        weight += 1 + comb(len(passage.entities or ()), 2)
+        if weight >= size:
+            yield chunk
+            chunk, weight = [], 0
+    if chunk:
+        yield chunk

@@ -10,9 +10,10 @@ import transformers
 from torch import Tensor, nn
 from torch.nn import functional
 
+from core.corpus import Pair
 from core.device import mixed_precision
 from core.errors import RelmarkError
-from core.tokens import Tokens
+from core.tokens import Tokens, Window, type_in_words, window
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -31,11 +32,13 @@ class Encoder(nn.Module):
         super().__init__()
         self.dropout = dropout
         try:
-            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(
-                source.name, revision=source.revision
-            )
+            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(source.name, revision=source.revision)
             self.model: Any = transformers.AutoModel.from_pretrained(
-                source.name, revision=source.revision, use_safetensors=True, dtype=torch.float32
+                source.name,
+                revision=source.revision,
+                use_safetensors=True,
+                attn_implementation="eager",
+                dtype=torch.float32,
             )
         except OSError as error:
             raise RelmarkError(f"The encoder {source.name} could not be loaded: {error}") from error
@@ -46,6 +49,11 @@ class Encoder(nn.Module):
 
     def train(self, mode: bool = True) -> Self:
         return super().train(mode and self.dropout)
+
+    @property
+    def layers(self) -> nn.ModuleList:
+        lists = (module for module in self.model.modules() if isinstance(module, nn.ModuleList))
+        return next(layers for layers in lists if len(layers) == self.depth)
 
     @property
     def device(self) -> torch.device:
@@ -62,6 +70,16 @@ class Encoder(nn.Module):
             else Tokens([self.tokenizer.unk_token_id], [0], [0])
             for ids, offsets in zip(batch["input_ids"], batch["offset_mapping"], strict=True)
         ]
+
+    def windows(self, pairs: Sequence[Pair], size: int) -> list[Window]:
+        texts = list(dict.fromkeys(pair.passage.text for pair in pairs))
+        tokens = dict(zip(texts, self.tokenize(texts), strict=True))
+        return [window(tokens[pair.passage.text], pair.mentions, size) for pair in pairs]
+
+    def type_ids(self, pairs: Sequence[Pair]) -> dict[str | None, list[int]]:
+        """The tokens of each entity type that the pairs have."""
+        types = {mention.type for pair in pairs for mention in pair.mentions}
+        return {name: self.tokenize([f" {type_in_words(name)}"])[0].ids[:4] if name else [] for name in types}
 
     def delimited(self, ids: Sequence[int]) -> list[int]:
         return [self.tokenizer.cls_token_id, *ids, self.tokenizer.sep_token_id]
@@ -84,14 +102,14 @@ class Encoder(nn.Module):
         `visible` is [row, token], or [row, 1, reader, token] to say which tokens each token may read.
         """
         placed = {}
+        if visible.dim() == 4:
+            visible = torch.where(visible, 0.0, -1e4)
         if positions is not None:
             # RoBERTa counts positions from after its padding index.
             first_position = getattr(self.model.embeddings, "padding_idx", -1) + 1
             placed["position_ids"] = positions + first_position
         with mixed_precision(self.device):
-            output = self.model(
-                inputs_embeds=embeddings, attention_mask=visible, output_hidden_states=True, **placed
-            )
+            output = self.model(inputs_embeds=embeddings, attention_mask=visible, output_hidden_states=True, **placed)
         return list(output.hidden_states[1:])
 
 

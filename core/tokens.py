@@ -1,6 +1,7 @@
 """Finding a pair's mentions among a text's tokens, and cutting long texts around them."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,6 +43,15 @@ class Window:
     ids: list[int]
     first: range
     second: range
+
+    def with_markers(self, markers: Sequence[int]) -> tuple[list[int], list[int]]:
+        """The ids with a marker before and after each mention, and where the four went."""
+        gaps = [self.first.start, self.first.stop, self.second.start, self.second.stop]
+        ids, places = list(self.ids), [0] * 4
+        for inserted, marker in enumerate(sorted(range(4), key=gaps.__getitem__)):
+            places[marker] = gaps[marker] + inserted
+            ids.insert(places[marker], markers[marker])
+        return ids, places
 
 
 def window(tokens: Tokens, mentions: tuple[Entity, Entity], size: int) -> Window:

@@ -74,9 +74,7 @@ class BatchDrawer:
         if self.random.random() < _NAME_ONLY_SHARE:
             relation = Relation(relation.name)
         if self.random.random() < _TYPED_SHARE:
-            head, tail = (
-                (topic.tail_types, topic.head_types) if inverse else (topic.head_types, topic.tail_types)
-            )
+            head, tail = (topic.tail_types, topic.head_types) if inverse else (topic.head_types, topic.tail_types)
             relation = replace(relation, head_types=head, tail_types=tail)
         return relation, inverse
 

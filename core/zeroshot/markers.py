@@ -11,7 +11,7 @@ from itertools import groupby
 
 from core.corpus import Pair
 from core.encoder import Encoder
-from core.tokens import Window, window
+from core.tokens import Window
 
 # Attention is quadratic: past this, reading the text again is cheaper than a longer sequence.
 PAIRS_PER_SEQUENCE = 28
@@ -39,9 +39,7 @@ class MarkedSequence:
 
 
 def lay_out(encoder: Encoder, pairs: Sequence[Pair], max_tokens: int, packed: bool) -> list[MarkedSequence]:
-    texts = list(dict.fromkeys(pair.passage.text for pair in pairs))
-    tokens = dict(zip(texts, encoder.tokenize(texts), strict=True))
-    windows = [window(tokens[pair.passage.text], pair.mentions, max_tokens) for pair in pairs]
+    windows = encoder.windows(pairs, max_tokens)
     if packed:
         return list(_packed(encoder, windows))
     return [_inline(encoder, number, view) for number, view in enumerate(windows)]
@@ -64,13 +62,8 @@ def _packed(encoder: Encoder, windows: Sequence[Window]) -> Iterator[MarkedSeque
 
 
 def _inline(encoder: Encoder, number: int, view: Window) -> MarkedSequence:
-    # Each marker goes in the gap before a token. Nested and overlapping mentions interleave.
-    gaps = [view.first.start, view.first.stop, view.second.start, view.second.stop]
-    ids, markers = list(view.ids), [0] * 4
-    for inserted, marker in enumerate(sorted(range(4), key=gaps.__getitem__)):
-        ids.insert(gaps[marker] + inserted, encoder.tokenizer.mask_token_id)
-        markers[marker] = gaps[marker] + inserted + 1
-    ids = encoder.delimited(ids)
+    ids, places = view.with_markers([encoder.tokenizer.mask_token_id] * 4)
+    ids, markers = encoder.delimited(ids), [place + 1 for place in places]
     first, second, between = (range(markers[a] + 1, markers[b]) for a, b in ((0, 1), (2, 3), (1, 2)))
     slot = Slot(number, markers, first, second, between)
     return MarkedSequence(ids, list(range(len(ids))), [TEXT] * len(ids), [slot])

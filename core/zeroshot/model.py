@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -43,12 +42,6 @@ def joined(parts: Tensor, entity_weight: float) -> Tensor:
     return (normalize(parts, dim=-1) * weights.sqrt()[:, None]).flatten(-2)
 
 
-def describe(relation: Relation, template: str) -> str:
-    """The text that stands for a relation (section 3.2)."""
-    name = re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", relation.name)).strip()
-    return template.format(name=name, description=relation.description or name)
-
-
 class Ufsc(nn.Module):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
@@ -65,13 +58,14 @@ class Ufsc(nn.Module):
         nn.init.zeros_(self.directions.weight)
         self.mention_centre = nn.Parameter(torch.full((size,), 0.3))
         self.argument_queries = nn.Linear(size, 2, bias=False)
+        self.orientation = nn.Linear(size, size, bias=False)
+        nn.init.zeros_(self.orientation.weight)
         self.unrelated = nn.Sequential(nn.Linear(3 * size, 64), nn.GELU(), nn.Linear(64, 1))
 
     def pairs(self, pairs: Sequence[Pair]) -> PairStates:
         settings = self.settings
         sequences = lay_out(self.encoder, pairs, settings.max_tokens, settings.markers == "packed")
-        types = {mention.type for pair in pairs for mention in pair.mentions if mention.type}
-        type_ids = {name: self.encoder.tokenize([type_in_words(name)])[0].ids for name in types}
+        type_ids = self.encoder.type_ids(pairs)
         order: list[int] = []
         results = []
         lengths = [len(sequence.ids) for sequence in sequences]
@@ -79,7 +73,7 @@ class Ufsc(nn.Module):
             chosen = [sequences[index] for index in batch]
             numbers = [slot.pair for sequence in chosen for slot in sequence.slots]
             mentions = [mention for number in numbers for mention in pairs[number].mentions]
-            results.append(self._read(chosen, [type_ids.get(m.type or "", []) for m in mentions]))
+            results.append(self._read(chosen, [type_ids[m.type] for m in mentions]))
             order += numbers
         restore = torch.tensor(order, device=self.encoder.device).argsort()
         return PairStates(*(torch.cat(column)[restore] for column in zip(*results, strict=True)))
@@ -109,9 +103,7 @@ class Ufsc(nn.Module):
         own_markers = markers.view(-1, 2)
         marked = [[*span, *own] for span, own in zip(mentions, own_markers.tolist(), strict=True)]
         entities = pool(last, marked, "max").tanh().view(len(slots), 2, -1) - self.mention_centre  # eq. 3
-        clues = torch.cat(
-            [last[own_markers].mean(1).view(len(slots), 2, -1), pool(last, between)[:, None]], 1
-        )
+        clues = torch.cat([last[own_markers].mean(1).view(len(slots), 2, -1), pool(last, between)[:, None]], 1)
         if self.settings.context == "cls":
             context = last[[at for at, _ in slots]].tanh()[:, None].expand(-1, 2, -1)  # eq. 4
         else:
@@ -123,10 +115,14 @@ class Ufsc(nn.Module):
 
     def relations(self, relations: Sequence[Relation]) -> Tensor:
         """[relation, (context, head, tail), size]."""
-        states, visible = self._states([describe(relation, self.settings.template) for relation in relations])
+        states, visible = self._states([relation.wording(self.settings.template) for relation in relations])
         context = states[:, 0].tanh() if self.settings.context == "cls" else _mean(states, visible)  # eq. 1
         attention = self.argument_queries(states).masked_fill(~visible[..., None], -math.inf).softmax(dim=1)
-        parts = torch.cat([context[:, None], attention.transpose(1, 2) @ states], dim=1)
+        arguments = attention.mT @ states
+        if self.settings.context == "markers":
+            # A mean hardly tells "eats" from "is eaten by", so the context is told which side is which.
+            context = context + self.orientation(arguments[:, 0] - arguments[:, 1])
+        parts = torch.cat([context[:, None], arguments], dim=1)
         typed = {
             (number, part): ", ".join(map(type_in_words, types))
             for number, relation in enumerate(relations)
@@ -139,9 +135,7 @@ class Ufsc(nn.Module):
         return parts
 
     def _states(self, texts: Sequence[str]) -> tuple[Tensor, Tensor]:
-        rows = [
-            self.encoder.delimited(t.ids[: self.settings.max_tokens]) for t in self.encoder.tokenize(texts)
-        ]
+        rows = [self.encoder.delimited(t.ids[: self.settings.max_tokens]) for t in self.encoder.tokenize(texts)]
         embeddings, visible = self.encoder.embed(rows)
         return self.narrow(self.encoder(embeddings, visible)[-1].float()), visible
 

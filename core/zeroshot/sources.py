@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from core.corpus import Entity, Link, Passage, Relation
-from core.formats.native import read_passages, read_relations
+from core.formats.native import read_passages
+from core.formats.relations import read_relations
 
 _MARK = re.compile(r"\[([htx])(?:/(\w+))?:([^\]]+)\]")
 
@@ -27,9 +28,7 @@ class Topic:
     """By source, so that a large corpus does not drown a small one."""
 
 
-def load_topics(
-    corpora: Sequence[Path], written: Sequence[Path] = (), left_out: Collection[str] = ()
-) -> list[Topic]:
+def load_topics(corpora: Sequence[Path], written: Sequence[Path] = (), left_out: Collection[str] = ()) -> list[Topic]:
     """Each corpus is a folder with a relations.json and native files. Relations of one name are merged.
 
     Passages that show a relation in `left_out`, given as "folder/relation", are not used.

@@ -62,9 +62,7 @@ def batch_loss(model: Ufsc, batch: Batch) -> Tensor:
     descriptions = joined(described, settings.entity_weight)
     scores = (joined(both_ways, settings.entity_weight) @ descriptions.T).flatten(1)  # eq. 10
     true, wrong = (mask.flatten(1).to(scores.device) for mask in (batch.true, batch.wrong))
-    loss = settings.softmax_weight * losses.softmax_loss(
-        settings.scale * scores, states.unrelated, true, wrong
-    )
+    loss = settings.softmax_weight * losses.softmax_loss(settings.scale * scores, states.unrelated, true, wrong)
     loss = loss + settings.homogenisation_weight * losses.homogenisation_loss(
         descriptions @ descriptions.T, settings.aggregation_margin
     )

@@ -1,0 +1,222 @@
+"""The first tables."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "projects",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("live_run_id", sa.Integer(), nullable=True),
+        sa.Column("strategy", sa.Text(), nullable=False),
+        sa.Column("shots", sa.Integer(), nullable=True),
+        sa.Column("pair_count", sa.Integer(), nullable=False),
+        sa.Column("labelled_count", sa.Integer(), nullable=False),
+        sa.Column("encoded_count", sa.Integer(), nullable=False),
+        sa.Column("queue_revision", sa.Integer(), nullable=False),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_projects")),
+        sa.UniqueConstraint("name", name=op.f("uq_projects_name")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "users",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=True),
+        sa.Column("active", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_users")),
+        sa.UniqueConstraint("name", name=op.f("uq_users_name")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "credentials",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("secret_hash", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_credentials_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_credentials")),
+        sa.UniqueConstraint("secret_hash", name=op.f("uq_credentials_secret_hash")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "grants",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("project_id", sa.Integer(), nullable=True),
+        sa.Column("role", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_grants_project_id")),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_grants_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_grants")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_grants_user_id"), "grants", ["user_id"], unique=False)
+    op.create_table(
+        "passages",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("entities", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("source_id", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("meta", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("document", sa.Text(), nullable=True),
+        sa.Column("offset", sa.Integer(), nullable=False),
+        sa.Column("imported_complete", sa.Boolean(), nullable=False),
+        sa.Column("fingerprint", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_passages_project_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_passages")),
+        sa.UniqueConstraint("project_id", "fingerprint", name=op.f("uq_passages_project_id_fingerprint")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_passages_project_id"), "passages", ["project_id"], unique=False)
+    op.create_index(
+        "ix_passages_raw",
+        "passages",
+        ["project_id"],
+        unique=False,
+        sqlite_where=sa.text("entities IS NULL"),
+        postgresql_where=sa.text("entities IS NULL"),
+    )
+    op.create_table(
+        "relations",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("symmetric", sa.Boolean(), nullable=False),
+        sa.Column("head_types", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("tail_types", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("aliases", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("archived", sa.Boolean(), nullable=False),
+        sa.Column("offered_after", sa.Integer(), nullable=False),
+        sa.Column("created_by", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["created_by"], ["users.id"], name=op.f("fk_relations_created_by")),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_relations_project_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_relations")),
+        sa.UniqueConstraint("project_id", "name", name=op.f("uq_relations_project_id_name")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "runs",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("trigger", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("progress", sa.Float(), nullable=False),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.Column("losses", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("log", sa.Text(), nullable=False),
+        sa.Column("result", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("last_label_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("started_at", sa.DateTime(), nullable=True),
+        sa.Column("finished_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_runs_project_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_runs_project_id"), "runs", ["project_id"], unique=False)
+    op.create_index(op.f("ix_runs_state"), "runs", ["state"], unique=False)
+    op.create_table(
+        "schedules",
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("amount", sa.Integer(), nullable=False),
+        sa.Column("timezone", sa.Text(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_schedules_project_id")),
+        sa.PrimaryKeyConstraint("project_id", name=op.f("pk_schedules")),
+    )
+    op.create_table(
+        "pairs",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("passage_id", sa.Integer(), nullable=False),
+        sa.Column("first", sa.Integer(), nullable=False),
+        sa.Column("second", sa.Integer(), nullable=False),
+        sa.Column("final_label_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["passage_id"], ["passages.id"], name=op.f("fk_pairs_passage_id")),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_pairs_project_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_pairs")),
+        sa.UniqueConstraint("passage_id", "first", "second", name=op.f("uq_pairs_passage_id_first_second")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_pairs_project_id"), "pairs", ["project_id"], unique=False)
+    op.create_table(
+        "labels",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("pair_id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=True),
+        sa.Column("annotator", sa.Text(), nullable=True),
+        sa.Column("authority", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("current", sa.Boolean(), nullable=False),
+        sa.Column("duration_ms", sa.Integer(), nullable=True),
+        sa.Column("suggested", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("key", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["pair_id"], ["pairs.id"], name=op.f("fk_labels_pair_id")),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_labels_project_id")),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_labels_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_labels")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        "ix_labels_by_user",
+        "labels",
+        ["user_id", "project_id", "current"],
+        unique=False,
+        sqlite_where=sa.text("user_id IS NOT NULL"),
+        postgresql_where=sa.text("user_id IS NOT NULL"),
+    )
+    op.create_index(op.f("ix_labels_pair_id"), "labels", ["pair_id"], unique=False)
+    op.create_index(op.f("ix_labels_project_id"), "labels", ["project_id"], unique=False)
+    op.create_table(
+        "leases",
+        sa.Column("pair_id", sa.Integer(), nullable=False),
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("screen", sa.Text(), nullable=True),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["pair_id"], ["pairs.id"], name=op.f("fk_leases_pair_id")),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_leases_project_id")),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_leases_user_id")),
+        sa.PrimaryKeyConstraint("pair_id", name=op.f("pk_leases")),
+    )
+    op.create_index("ix_leases_holder", "leases", ["project_id", "user_id", "screen"], unique=False)
+    op.create_table(
+        "queue",
+        sa.Column("pair_id", sa.Integer(), nullable=False),
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("rank", sa.Integer(), nullable=False),
+        sa.Column("suggestions", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(["pair_id"], ["pairs.id"], name=op.f("fk_queue_pair_id")),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_queue_project_id")),
+        sa.PrimaryKeyConstraint("pair_id", name=op.f("pk_queue")),
+    )
+    op.create_index("ix_queue_order", "queue", ["project_id", "rank"], unique=False)
+    op.create_table(
+        "choices",
+        sa.Column("label_id", sa.Integer(), nullable=False),
+        sa.Column("relation_id", sa.Integer(), nullable=False),
+        sa.Column("reversed", sa.Boolean(), nullable=False),
+        sa.Column("source_id", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("meta", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(["label_id"], ["labels.id"], name=op.f("fk_choices_label_id")),
+        sa.ForeignKeyConstraint(["relation_id"], ["relations.id"], name=op.f("fk_choices_relation_id")),
+        sa.PrimaryKeyConstraint("label_id", "relation_id", "reversed", name=op.f("pk_choices")),
+    )
+    op.create_index(op.f("ix_choices_relation_id"), "choices", ["relation_id"], unique=False)

@@ -1,0 +1,244 @@
+"""The schema. Change it together with a migration in db/migrations/versions."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+    text,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "ix": "ix_%(column_0_N_label)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Moment(TypeDecorator[datetime]):
+    """Stored in UTC, because SQLite drops time zones."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+Json = JSON(none_as_null=True)
+
+
+def _table(name: str, *parts: Any) -> Table:
+    # Ids name files and order events, so one is never used twice.
+    return Table(name, metadata, Column("id", Integer, primary_key=True), *parts, sqlite_autoincrement=True)
+
+
+def _reference(name: str, table: str, nullable: bool = False, **options: Any) -> Column[int]:
+    return Column(name, Integer, ForeignKey(f"{table}.id"), nullable=nullable, **options)
+
+
+def _created_at() -> Column[datetime]:
+    return Column("created_at", Moment, nullable=False, default=now)
+
+
+users = _table(
+    "users",
+    Column("name", Text, nullable=False, unique=True),
+    Column("password_hash", Text),
+    Column("active", Boolean, nullable=False, default=True),
+    _created_at(),
+)
+
+# A role in one project or, with no project, in all.
+grants = _table(
+    "grants",
+    _reference("user_id", "users", index=True),
+    _reference("project_id", "projects", nullable=True),
+    Column("role", Integer, nullable=False),
+)
+
+# Logins, API tokens and one-time links. Only a secret's hash is kept.
+credentials = _table(
+    "credentials",
+    _reference("user_id", "users"),
+    Column("kind", Text, nullable=False),
+    Column("secret_hash", Text, nullable=False, unique=True),
+    Column("expires_at", Moment),
+    _created_at(),
+)
+
+projects = _table(
+    "projects",
+    Column("name", Text, nullable=False, unique=True),
+    # Raised whenever the relations or the live model change, which tells the worker to reload them.
+    Column("revision", Integer, nullable=False, default=0),
+    Column("live_run_id", Integer),
+    Column("strategy", Text, nullable=False, default="mixed"),
+    Column("shots", Integer),
+    Column("pair_count", Integer, nullable=False, default=0),
+    Column("labelled_count", Integer, nullable=False, default=0),
+    # What the worker reports.
+    Column("encoded_count", Integer, nullable=False, default=0),
+    Column("queue_revision", Integer, nullable=False, default=-1),
+    Column("problem", Text),
+    _created_at(),
+)
+
+relations = _table(
+    "relations",
+    _reference("project_id", "projects"),
+    Column("name", Text, nullable=False),
+    Column("description", Text, nullable=False),
+    Column("symmetric", Boolean, nullable=False),
+    Column("head_types", Json, nullable=False),
+    Column("tail_types", Json, nullable=False),
+    Column("aliases", Json, nullable=False),
+    Column("archived", Boolean, nullable=False, default=False),
+    # Labels up to this id were given without this relation on offer.
+    Column("offered_after", Integer, nullable=False),
+    _reference("created_by", "users", nullable=True),
+    _created_at(),
+    UniqueConstraint("project_id", "name"),
+)
+
+passages = _table(
+    "passages",
+    _reference("project_id", "projects", index=True),
+    Column("text", Text, nullable=False),
+    # NULL until the entities have been found.
+    Column("entities", Json),
+    Column("source_id", Json),
+    Column("meta", Json),
+    Column("document", Text),
+    Column("offset", Integer, nullable=False),
+    # Whether the source said that the row is labelled, which only matters while it has no pairs.
+    Column("imported_complete", Boolean, nullable=False),
+    Column("fingerprint", LargeBinary, nullable=False),
+    UniqueConstraint("project_id", "fingerprint"),
+    Index(
+        "ix_passages_raw",
+        "project_id",
+        sqlite_where=text("entities IS NULL"),
+        postgresql_where=text("entities IS NULL"),
+    ),
+)
+
+pairs = _table(
+    "pairs",
+    _reference("project_id", "projects", index=True),
+    _reference("passage_id", "passages"),
+    Column("first", Integer, nullable=False),
+    Column("second", Integer, nullable=False),
+    Column("final_label_id", Integer),
+    UniqueConstraint("passage_id", "first", "second"),
+)
+
+# Rows are only added. A change is a new row, and the annotator's earlier one stops being current.
+labels = _table(
+    "labels",
+    _reference("project_id", "projects", index=True),
+    _reference("pair_id", "pairs", index=True),
+    # An imported label has no user, and the name that its file gave, if any.
+    _reference("user_id", "users", nullable=True),
+    Column("annotator", Text),
+    Column("authority", Integer, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("current", Boolean, nullable=False, default=True),
+    Column("duration_ms", Integer),
+    Column("suggested", Json),
+    # Made by the browser, so that an answer that is sent twice is stored once.
+    Column("key", Text),
+    _created_at(),
+    Index(
+        "ix_labels_by_user",
+        "user_id",
+        "project_id",
+        "current",
+        sqlite_where=text("user_id IS NOT NULL"),
+        postgresql_where=text("user_id IS NOT NULL"),
+    ),
+)
+
+# The relations of an answer. An answer with none is "no relation".
+choices = Table(
+    "choices",
+    metadata,
+    _reference("label_id", "labels", primary_key=True),
+    _reference("relation_id", "relations", primary_key=True, index=True),
+    Column("reversed", Boolean, primary_key=True),
+    Column("source_id", Json),
+    Column("meta", Json),
+)
+
+# The next cards with their suggestions, which the worker keeps rewriting. Its size does not grow with the corpus.
+queue = Table(
+    "queue",
+    metadata,
+    _reference("pair_id", "pairs", primary_key=True),
+    _reference("project_id", "projects"),
+    Column("rank", Integer, nullable=False),
+    Column("suggestions", Json, nullable=False),
+    Index("ix_queue_order", "project_id", "rank"),
+)
+
+leases = Table(
+    "leases",
+    metadata,
+    _reference("pair_id", "pairs", primary_key=True),
+    _reference("project_id", "projects"),
+    _reference("user_id", "users"),
+    Column("screen", Text),
+    Column("expires_at", Moment, nullable=False),
+    Index("ix_leases_holder", "project_id", "user_id", "screen"),
+)
+
+runs = _table(
+    "runs",
+    _reference("project_id", "projects", index=True),
+    Column("trigger", Text, nullable=False),
+    Column("state", Text, nullable=False, index=True),
+    Column("progress", Float, nullable=False, default=0.0),
+    Column("message", Text, nullable=False, default=""),
+    Column("losses", Json, nullable=False, default=list),
+    Column("log", Text, nullable=False, default=""),
+    Column("result", Json),
+    Column("last_label_id", Integer, nullable=False),
+    _created_at(),
+    Column("started_at", Moment),
+    Column("finished_at", Moment),
+)
+
+schedules = Table(
+    "schedules",
+    metadata,
+    _reference("project_id", "projects", primary_key=True),
+    Column("kind", Text, nullable=False),
+    # Minutes between runs, minutes after midnight, or new labels.
+    Column("amount", Integer, nullable=False),
+    Column("timezone", Text, nullable=False),
+    Column("due_at", Moment),
+)

@@ -1,0 +1,1 @@
+"""The work that runs outside the web process, and its supervision."""

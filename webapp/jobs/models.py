@@ -1,0 +1,60 @@
+"""A project's models, put together from what is stored."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from core.active.predictor import FewShot, Predictor
+from core.active.suggester import Suggester, worth_learning
+from core.errors import RelmarkError
+from core.fewshot.model import PromptModel
+from core.zeroshot.index import DescriptionIndex
+from core.zeroshot.shipped import shipped_base
+from db import passages, relations, runs
+from db.projects import Project
+from db.relations import StoredRelation
+from webapp.home import Home
+from webapp.jobs.pool import Pool
+
+
+def description_index(home: Home, project: Project) -> tuple[list[StoredRelation], DescriptionIndex]:
+    with home.db.read() as connection:
+        offered = relations.offered(connection, project.id)
+        declares_types = any(stored.relation.head_types or stored.relation.tail_types for stored in offered)
+        types = passages.entity_types(connection, project.id) if declares_types else set()
+    if not offered:
+        raise RelmarkError(f"The project {project.name!r} has no relations. Describe one first.")
+    return offered, DescriptionIndex(shipped_base(), [stored.relation for stored in offered], types)
+
+
+def teach(suggester: Suggester, pool: Pool, offered: Sequence[StoredRelation], encoded_only: bool) -> None:
+    ids, targets = pool.labelled(offered)
+    rows = np.flatnonzero(pool.encoded[pool.rows_of(ids)]) if encoded_only else np.arange(len(ids))
+    rows = rows[worth_learning(targets.take(rows))]
+    suggester.learn(pool.vectors(ids[rows]), targets.take(rows))
+
+
+@lru_cache(maxsize=4)
+def _prompt_model(folder: Path) -> PromptModel:
+    return PromptModel.load(folder)
+
+
+def live_few_shot(home: Home, project: Project, offered: Sequence[StoredRelation]) -> FewShot | None:
+    with home.db.read() as connection:
+        run = runs.get(connection, project.live_run_id) if project.live_run_id else None
+    if run is None:
+        return None
+    model = _prompt_model(home.model_folder(run.id))
+    numbers = {(stored.id, stored.relation.symmetric): number for number, stored in enumerate(offered)}
+    # A relation that has gained or lost its direction is no longer the one that the model learned.
+    learned = zip(run.result["relation_ids"], model.classes.symmetric.tolist(), strict=True)
+    return FewShot(model, [numbers.get(relation) for relation in learned], run.result["weight"])
+
+
+def project_predictor(home: Home, project: Project) -> Predictor:
+    offered, index = description_index(home, project)
+    suggester = Suggester(index)
+    teach(suggester, Pool(home, project), offered, encoded_only=False)
+    return Predictor(shipped_base(), suggester, live_few_shot(home, project, offered))

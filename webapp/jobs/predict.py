@@ -1,0 +1,40 @@
+"""Predicting for rows that are in no project."""
+
+import json
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO
+
+from core.active.predictor import Predictor
+from core.active.suggester import Suggester
+from core.corpus import Passage, in_chunks
+from core.errors import RelmarkError
+from core.formats.native import to_row
+from core.formats.relations import read_relations
+from core.zeroshot.index import DescriptionIndex
+from core.zeroshot.shipped import shipped_base
+from webapp.jobs.pool import entity_finder
+
+
+def entity_types(passages: Iterable[Passage]) -> set[str]:
+    return {entity.type for passage in passages for entity in passage.entities or () if entity.type}
+
+
+def described_predictor(relations_file: Path, types: Collection[str]) -> Predictor:
+    relations = read_relations(relations_file)
+    if not relations:
+        raise RelmarkError(f"{relations_file} lists no relations.")
+    return Predictor(shipped_base(), Suggester(DescriptionIndex(shipped_base(), relations, types)))
+
+
+def with_entities(passages: Iterable[Passage]) -> Iterator[Passage]:
+    for chunk in in_chunks(passages, 256):
+        raw = [passage.text for passage in chunk if passage.entities is None]
+        found = iter(entity_finder().find(raw) if raw else ())
+        yield from (replace(one, entities=next(found)) if one.entities is None else one for one in chunk)
+
+
+def write_predictions(passages: Iterable[Passage], out: BinaryIO) -> None:
+    for passage in passages:
+        out.write(json.dumps(to_row(passage, predicted=True), ensure_ascii=False).encode() + b"\n")

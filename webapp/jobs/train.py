@@ -1,0 +1,129 @@
+"""The training job. The live model changes only in its last transaction, so a job that dies changes nothing."""
+
+import os
+import shutil
+import traceback
+from dataclasses import replace
+from time import monotonic
+from typing import Any
+
+import numpy as np
+
+from core.active.retrain import Snapshot, retrain
+from core.active.suggester import worth_learning
+from core.encoder import EncoderSource
+from core.errors import RelmarkError
+from core.fewshot.settings import Settings
+from core.progress import Progress, share_of, silent
+from db import projects, runs
+from db.runs import Run
+from db.tables import now
+from webapp.home import Home
+from webapp.jobs import models
+from webapp.jobs.pool import Pool
+from webapp.services.training import end_run, find_run, latest_runs, log_line, request_run
+
+_KEPT_MODELS = 3
+_MAX_SNAPSHOT = 50_000
+
+
+def few_shot_settings() -> Settings:
+    encoder = os.environ.get("RELMARK_FEW_SHOT_ENCODER")
+    return replace(Settings(), encoder=EncoderSource(encoder)) if encoder else Settings()
+
+
+class _RunEndedError(Exception):
+    pass
+
+
+class _Recorder:
+    """Writes progress to the run's row about once a second, and stops the job when the run was cancelled."""
+
+    def __init__(self, home: Home, run_id: int, also: Progress) -> None:
+        self.home, self.run_id, self.also = home, run_id, also
+        self.losses: list[float] = []
+        self.message, self.written_at = "", 0.0
+
+    def __call__(self, done: float, message: str, loss: float | None = None) -> None:
+        self.also(done, message, loss)
+        if loss is not None:
+            self.losses.append(round(loss, 3))
+        if message == self.message and monotonic() - self.written_at < 1:
+            return
+        log = log_line(message) if message != self.message else ""
+        self.message, self.written_at = message, monotonic()
+        with self.home.db.write() as connection:
+            if not runs.change(connection, self.run_id, log, progress=done, message=message, losses=self.losses):
+                raise _RunEndedError
+
+
+def train(home: Home, run: Run) -> None:
+    """Carry out a queued run, unless another process has. How it ended is in its row."""
+    with home.lock("training"):
+        _carry_out(home, run, silent, encode_pending=False)
+
+
+def train_here(home: Home, project_id: int, progress: Progress) -> Run:
+    """A new run in this process, which first does the encoding that a server's worker would."""
+    with home.lock("training"):
+        # A run that a stopped server left waiting is taken over.
+        waiting = [run for run in latest_runs(home, project_id) if run.state == "queued"]
+        run = waiting[0] if waiting else request_run(home, project_id, "command")
+        _carry_out(home, run, progress, encode_pending=True)
+    return find_run(home, project_id, run.id)
+
+
+def _carry_out(home: Home, run: Run, progress: Progress, encode_pending: bool) -> None:
+    with home.db.write() as connection:
+        if not runs.change(connection, run.id, state="running", started_at=now()):
+            return
+    recorder = _Recorder(home, run.id, progress)
+    try:
+        result = _train(home, run, recorder, encode_pending)
+        with home.db.write() as connection:
+            if end_run(connection, run.id, "done", "Done", progress=1.0, losses=recorder.losses, result=result):
+                projects.revise(connection, run.project_id, live_run_id=run.id)
+    except _RunEndedError:
+        pass
+    except (Exception, KeyboardInterrupt) as error:
+        with home.db.write() as connection:
+            if not isinstance(error, RelmarkError | KeyboardInterrupt):
+                runs.change(connection, run.id, traceback.format_exc())
+            end_run(connection, run.id, "failed", str(error) or type(error).__name__)
+    _prune_models(home, run.project_id)
+
+
+def _train(home: Home, run: Run, progress: Progress, encode_pending: bool) -> dict[str, Any]:
+    progress(0, "Reading the labels")
+    with home.db.read() as connection:
+        project = projects.get(connection, run.project_id)
+    pool = Pool(home, project)
+    if encode_pending:
+        pool.encode_all(share_of(progress, 0, 0.05))
+    offered, index = models.description_index(home, project)
+    ids, targets = pool.labelled(offered)
+    rows = worth_learning(targets, _MAX_SNAPSHOT)
+    # In the corpus's order, a sentence's pairs share their pass through the encoder.
+    pool.vectors(np.sort(ids[rows]))
+    snapshot = Snapshot(pool.pairs(ids[rows]), pool.vectors(ids[rows]), targets.take(rows))
+    trained = retrain(index, snapshot, few_shot_settings(), project.shots, run.id, share_of(progress, 0.05, 0.98))
+    progress(0.98, "Saving")
+    trained.model.save(home.model_folder(run.id))
+    return {
+        "relation_ids": [offered[number].id for number in trained.relations],
+        "weight": trained.weight,
+        "training_labels": trained.training_labels,
+        "validation_labels": trained.validation_labels,
+        "f1_without": trained.f1_without,
+        "f1_with": trained.f1_with,
+    }
+
+
+def _prune_models(home: Home, project_id: int) -> None:
+    with home.db.read() as connection:
+        ended = [run for run in runs.latest(connection, project_id) if run.state not in runs.ACTIVE]
+        kept = {projects.get(connection, project_id).live_run_id}
+    kept.update([run.id for run in ended if run.state == "done"][:_KEPT_MODELS])
+    for run in ended:
+        if run.id not in kept:
+            shutil.rmtree(home.model_folder(run.id), ignore_errors=True)
