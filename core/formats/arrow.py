@@ -28,12 +28,22 @@ def records(source: Source) -> Iterator[dict[str, Any]]:
             batches = pyarrow.ipc.open_stream(stream)
             schema = batches.schema
         described = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
-        features = described.get("info", {}).get("features", {})
-        features |= {field.name: {"_type": "Json"} for field in schema if field.type == pyarrow.json_()}
+        features = described.get("info", {}).get("features") or _feature(pyarrow.struct(schema))
         rows = (row for batch in batches for row in batch.to_pylist())
         for number, row in enumerate(rows, 1):
             source.line, source.part = 0, f"row {number}"
             yield _decoded(row, features)
+
+
+def _feature(kind: Any) -> Any:
+    """Where a type holds JSON, in the words of Hugging Face's features."""
+    import pyarrow
+
+    if pyarrow.types.is_struct(kind):
+        return {field.name: _feature(field.type) for field in kind}
+    if pyarrow.types.is_list(kind):
+        return [_feature(kind.value_type)]
+    return {"_type": "Json"} if kind == pyarrow.json_() else None
 
 
 def _decoded(value: Any, feature: Any) -> Any:

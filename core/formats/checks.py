@@ -5,10 +5,11 @@ import unicodedata
 from dataclasses import replace
 from functools import lru_cache
 
-from core.corpus import Link, Passage
+from core.corpus import Entity, Link, Passage
 from core.formats import limits
 from core.formats.problems import ContentError, placed, shown
 from core.formats.report import Report
+from core.rawtext.words import inside_word
 
 NO_RELATION = "no_relation"
 _NO_RELATION_NAMES = {NO_RELATION, "no relation", "no-relation", "na", "n/a", "none", "other"}
@@ -18,6 +19,7 @@ def checked(passage: Passage, report: Report, place: str) -> Passage:
     """The passage with its links tidied, or a RelmarkError. Its fields may hold anything at all."""
     try:
         _check_fields(passage)
+        _note_shifted_spans(passage, report, place)
         links = _tidied(passage, report, place) if passage.links else ()
     except ContentError as error:
         raise placed(error, place) from None
@@ -43,7 +45,7 @@ def check_string(value: object, what: str, longest: int) -> str:
     if not isinstance(value, str):
         raise ContentError(f"{what} is {shown(value)}. Write it as a string.")
     if len(value) > longest:
-        raise ContentError(f"{what} has {len(value):,} characters, and the limit is {longest:,}. Shorten it.")
+        raise ContentError(f"{what} has {len(value):,} characters, and the limit is {longest:,}. Split or shorten it.")
     if "\0" in value:
         raise ContentError(f"{what} has a NUL character at offset {value.index(chr(0))}. Remove it.")
     try:
@@ -81,7 +83,8 @@ def _clean_name(value: str, what: str) -> str:
 
 
 def _check_fields(passage: Passage) -> None:
-    text = check_string(passage.text, "The text", limits.MAX_TEXT_LENGTH)
+    what = f"The text at offset {passage.offset}" if passage.offset else "The text"
+    text = check_string(passage.text, what, limits.MAX_TEXT_LENGTH)
     if not text or text.isspace():
         raise ContentError("The text is blank. Fill it in or remove the row.")
     entities = passage.entities or ()
@@ -93,13 +96,23 @@ def _check_fields(passage: Passage) -> None:
         check_span(entity.start, entity.end, len(text))
         if entity.type is not None:
             clean_name(entity.type, "An entity's type")
-    for part in (passage, *entities, *passage.links):
+    parts: tuple[Passage | Entity | Link, ...] = (passage, *entities, *passage.links)
+    for part in parts:
         if part.id is not None or part.meta is not None:
             _check_json([part.id, part.meta], 0)
     if passage.document is not None:
         check_string(passage.document, "The document's name", limits.MAX_TEXT_LENGTH)
     if type(passage.offset) is not int or not 0 <= passage.offset < 1 << 53:
         raise ContentError(f"The offset is {shown(passage.offset)}. Write a whole number, 0 or more.")
+
+
+def _note_shifted_spans(passage: Passage, report: Report, place: str) -> None:
+    """With no mention to check against, a broken word is the only sign of offsets that count otherwise."""
+    text = passage.text
+    if text.isascii() or (max(text) <= "\uffff" and unicodedata.is_normalized("NFC", text)):
+        return
+    if any(inside_word(text, one.start) or inside_word(text, one.end) for one in passage.entities or ()):
+        report.note("Texts with emoji or decomposed accents whose entities cut a word; check the offsets", place)
 
 
 def _check_json(value: object, depth: int) -> None:
@@ -131,7 +144,9 @@ def _tidied(passage: Passage, report: Report, place: str) -> tuple[Link, ...]:
             kept[key] = link
     if len(kept) > 1:
         for head, tail, label, annotator in list(kept):
-            if label is not None and kept.pop((min(head, tail), max(head, tail), None, annotator), None):
+            denial = (min(head, tail), max(head, tail), None, annotator)
+            if label is not None and denial in kept:
+                del kept[denial]
                 report.note('"No relation" on a pair that also has a relation, left out', place)
     return tuple(kept.values())
 

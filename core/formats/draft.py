@@ -53,9 +53,7 @@ class Draft:
 
     def by_id(self, id: Hashable) -> int:
         if id not in self._by_id:
-            raise ContentError(
-                f"A relation points to entity {shown(id)}, which is missing. Add or unlink it."
-            )
+            raise ContentError(f"A relation points to entity {shown(id)}, which is missing. Add or unlink it.")
         return self._by_id[id]
 
     def link(self, head: int, tail: int, label: str | None, annotator: str | None = None) -> None:
@@ -103,9 +101,7 @@ class Draft:
         self.source.note("Texts split into sentences", count=len(spans) > 1)
         complete = (reviewed or bool(self.links)) and not self.unnamed_links
         for part in self._parts(spans):
-            yield replace(
-                part, complete=complete, id=id if len(spans) == 1 else None, meta=meta, document=name
-            )
+            yield replace(part, complete=complete, id=id if len(spans) == 1 else None, meta=meta, document=name)
 
     def _kept_together(self, sentences: Iterable[Span]) -> list[Span]:
         spans = [*sentences, *self._by_span]

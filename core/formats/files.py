@@ -32,7 +32,7 @@ def opened(paths: Sequence[Path], report: Report) -> Iterator[list[Source]]:
 @contextmanager
 def opened_file(path: Path, report: Report) -> Iterator[Source]:
     """A single file, whose errors all name their place."""
-    source = Source(path.name, path, partial(path.open, "rb"), report)
+    source = Source(path.name, path, lambda: path.open("rb"), report)
     with source.blamed(), ExitStack() as archives:
         walk = _Walk(report, archives)
         walk.unwrap(source)
@@ -48,7 +48,7 @@ class _Walk:
         self.unpacked = 0
 
     def add_path(self, path: Path, name: str, chosen: bool = True) -> None:
-        source = Source(_printable(name), path.absolute(), partial(path.open, "rb"), self.report, chosen)
+        source = Source(_printable(name), path.absolute(), lambda: path.open("rb"), self.report, chosen)
         with source.blamed():
             if path.is_dir():
                 for inner in sorted(path.rglob("*")):
@@ -111,9 +111,7 @@ class _Walk:
     def spend(self, size: int) -> None:
         self.unpacked += size
         if self.unpacked > limits.MAX_UNPACKED_BYTES:
-            raise ContentError(
-                f"This unpacks to more than {limits.MAX_UNPACKED_BYTES >> 20:,} MB. Import it in parts."
-            )
+            raise ContentError(f"This unpacks to more than {limits.MAX_UNPACKED_BYTES >> 20:,} MB. Import it in parts.")
 
 
 def _gunzipped(opener: Callable[[], IO[bytes]]) -> IO[bytes]:

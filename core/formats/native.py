@@ -78,9 +78,7 @@ def _parsed(row: Record, report: Report, place: str) -> Passage:
             for entity in children(row, "entities")
         )
     # Without entities there are no pairs to call unrelated: those found later are unlabelled.
-    complete = (
-        not optional(row, "partial", bool) and row.get("relations") is not None and entities is not None
-    )
+    complete = not optional(row, "partial", bool) and row.get("relations") is not None and entities is not None
     links = []
     for link in children(row, "relations"):
         if link.get("source") == "model":
@@ -90,13 +88,9 @@ def _parsed(row: Record, report: Report, place: str) -> Passage:
             raise ContentError('A relation has no "label". Name it, or write null for no relation.')
         else:
             head, tail = required(link, "head", int), required(link, "tail", int)
-            links.append(
-                Link(head, tail, link["label"], link.get("annotator"), None, link.get("id"), link.get("meta"))
-            )
+            links.append(Link(head, tail, link["label"], link.get("annotator"), None, link.get("id"), link.get("meta")))
     offset = optional(row, "offset", int) or 0
-    return Passage(
-        text, entities, tuple(links), complete, row.get("id"), row.get("meta"), row.get("document"), offset
-    )
+    return Passage(text, entities, tuple(links), complete, row.get("id"), row.get("meta"), row.get("document"), offset)
 
 
 def _link_row(link: Link) -> Record:

@@ -1,13 +1,14 @@
 """Other tools' offsets, checked against their mentions. The text itself is never changed."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate, combinations
+from itertools import accumulate, combinations, product
 
 from core.formats.problems import ContentError, shown
 from core.formats.source import Source
-from core.rawtext.sentences import Span
+from core.rawtext.sentences import Span, trimmed
 from core.rawtext.words import inside_word
 
 UTF16 = "emoji as two"
@@ -16,15 +17,18 @@ _LONG_LF = "line breaks as two"
 _COMPOSED = "accents as part of their letter"
 _DECOMPOSED = "accents apart from their letter"
 _FROM_ONE = "from 1"
-_HABITS = (UTF16, _SHORT_CRLF, _COMPOSED, _LONG_LF, _DECOMPOSED, _FROM_ONE)
+_UNINDENTED = "from the first word"
+_HABITS = (UTF16, _SHORT_CRLF, _COMPOSED, _LONG_LF, _DECOMPOSED, _UNINDENTED, _FROM_ONE)
+_SPACE = re.compile(r"\s")
 _COUNTINGS = [habits for size in (0, 1, 2) for habits in combinations(_HABITS, size)]
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=16)
 def positions(text: str, habits: tuple[str, ...]) -> dict[int, int]:
     """From the offsets of a tool with these habits to ours."""
     widths = (_width(text, at, habits) for at in range(len(text)))
-    theirs = accumulate(widths, initial=int(_FROM_ONE in habits))
+    indent = len(text) - len(text.lstrip()) if _UNINDENTED in habits else 0
+    theirs = accumulate(widths, initial=(_FROM_ONE in habits) - indent)
     return {offset: ours for ours, offset in enumerate(theirs)}
 
 
@@ -34,15 +38,19 @@ def utf16_offset(text: str, offset: int) -> int:
 
 def locate(text: str, start: int, end: int | None, mention: str, source: Source) -> Span:
     """The span that the offsets mean: the first way of counting under which they show the mention."""
-    if start >= 0 and end in (None, start + len(mention)) and text.startswith(mention, start):
-        return start, start + len(mention)
-    for habits in _COUNTINGS:
-        for span, inclusive in _readings(text, start, end, mention, habits):
-            if _plain(text[slice(*span)]) == _plain(mention):
-                if habits or inclusive:
-                    ways = [*habits, *["the end inclusive"] * inclusive]
+    if end is None:
+        mention = mention.strip()
+    stop = start + len(mention)
+    if start >= 0 and end in (None, stop) and _SPACE.sub(" ", text[start:stop]) == _SPACE.sub(" ", mention):
+        return start, stop
+    # A span that is one off can differ from the mention by only a space, so padding is the last resort.
+    for padded, inclusive, habits in product((False, True), (False, True), _COUNTINGS):
+        for span in _readings(text, start, None if end is None else end + inclusive, mention, habits):
+            found = text[slice(*span)]
+            if _plain(found) == _plain(mention) and (padded or found == found.strip()):
+                if ways := [*habits, *["the end inclusive"] * inclusive]:
                     source.note(f"Offsets that count {' and '.join(ways)}, converted")
-                return span
+                return trimmed(text, *span) or span
     found = text[start : start + len(mention) if end is None else end]
     raise ContentError(
         f"The mention is {shown(mention)}, but the text at offset {start} is {shown(found)}. "
@@ -66,22 +74,16 @@ def find(text: str, mention: str, source: Source) -> Span:
     raise ContentError(f"{shown(mention)} does not occur in the text. Write it as the text does.")
 
 
-def _readings(
-    text: str, start: int, end: int | None, mention: str, habits: tuple[str, ...]
-) -> Iterator[tuple[Span, bool]]:
-    if habits and not _could_matter(text).issuperset(habits):
-        return
-    ours = positions(text, habits).get if habits else lambda at: at if 0 <= at <= len(text) else None
-    if (first := ours(start)) is None:
-        return
+def _readings(text: str, start: int, end: int | None, mention: str, habits: tuple[str, ...]) -> list[Span]:
+    if not _could_matter(text).issuperset(habits):
+        return []
+    ours = positions(text, habits)
+    if start not in ours:
+        return []
     if end is None:
-        for form in _forms(mention) | _forms(mention.strip()):
-            if text.startswith(form, first):
-                yield (first, first + len(form)), False
-        return
-    for inclusive in (False, True):
-        if (last := ours(end + inclusive)) is not None:
-            yield (first, last), inclusive
+        forms = _forms(mention)
+        return sorted((ours[start], ours[start] + len(one)) for one in forms if text.startswith(one, ours[start]))
+    return [(ours[start], ours[end])] if end in ours else []
 
 
 @lru_cache(maxsize=1)
@@ -92,6 +94,7 @@ def _could_matter(text: str) -> set[str]:
         _LONG_LF: text.count("\n") > text.count("\r\n"),
         _COMPOSED: not unicodedata.is_normalized("NFC", text),
         _DECOMPOSED: not unicodedata.is_normalized("NFD", text),
+        _UNINDENTED: text[:1].isspace(),
         _FROM_ONE: True,
     }
     return {habit for habit in matters if matters[habit]}

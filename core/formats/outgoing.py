@@ -59,9 +59,7 @@ def labelled_pairs(passages: Iterable[Passage], report: Report) -> Iterator[tupl
         links = every_pair(passage)
         if links:
             used = {index for link in links for index in (link.head, link.tail)}
-            report.note(
-                "Entities in no labelled pair, left out", count=len(passage.entities or ()) - len(used)
-            )
+            report.note("Entities in no labelled pair, left out", count=len(passage.entities or ()) - len(used))
             yield passage, links
         else:
             report.note("Passages with no labelled pair, left out")
@@ -83,6 +81,4 @@ def _pooled(links: Iterable[Link]) -> tuple[Link, ...]:
     for link in links:
         pooled.setdefault((link.head, link.tail, link.label), replace(link, annotator=None))
     related = {frozenset((head, tail)) for head, tail, label in pooled if label is not None}
-    return tuple(
-        link for link in pooled.values() if link.label or frozenset((link.head, link.tail)) not in related
-    )
+    return tuple(link for link in pooled.values() if link.label or frozenset((link.head, link.tail)) not in related)

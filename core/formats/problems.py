@@ -19,7 +19,7 @@ class UnclearColumnsError(RelmarkError):
         self.guessed = dict(guessed or {})
 
 
-def placed(error: Exception, place: str) -> RelmarkError:
+def placed(error: BaseException, place: str) -> RelmarkError:
     if isinstance(error, RelmarkError):
         return error
     if isinstance(error, ContentError):

@@ -92,9 +92,7 @@ def read(
     if report.passages == before:
         names = ", ".join(path.name for path in paths[:3]).encode(errors="replace").decode()
         causes = "".join(f" {line}." for line in report.lines()[1:])
-        raise RelmarkError(
-            f"{names}: There is no text to import.{causes} Check that these are the right files."
-        )
+        raise RelmarkError(f"{names}: There is no text to import.{causes} Check that these are the right files.")
 
 
 def _passages(source: Source, format: str | None, text: Source | None) -> Iterator[Passage]:
@@ -127,9 +125,7 @@ def _is_corpus(source: Source, format: str | None) -> bool:
     elif source.chosen:
         return True
     elif (
-        source.suffix not in _SUFFIXES
-        or _ABOUT_A_CORPUS.fullmatch(name)
-        or (format, source.suffix) == ("text", ".ann")
+        source.suffix not in _SUFFIXES or _ABOUT_A_CORPUS.fullmatch(name) or (format, source.suffix) == ("text", ".ann")
     ):
         source.note("Files that are not a corpus or not in a known format, left out")
     else:

@@ -42,9 +42,7 @@ def values(source: Source) -> Iterator[object]:
 
 def as_record(value: object) -> Record:
     if not isinstance(value, dict):
-        raise ContentError(
-            f"Expected an object in braces, and found {shown(value)}. Check the file's format."
-        )
+        raise ContentError(f"Expected an object in braces, and found {shown(value)}. Check the file's format.")
     return value
 
 
@@ -58,7 +56,7 @@ def optional(record: Record, key: str, kind: type[T]) -> T | None:
 def required(record: Record, key: str, kind: type[T]) -> T:
     value = optional(record, key, kind)
     if value is None:
-        raise ContentError(f'"{key}" is missing from {shown(record)}. Add it, or name the right format.')
+        raise ContentError(f'"{key}" is missing or null in {shown(record)}. Add it, or name the right format.')
     return value
 
 

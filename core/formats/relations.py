@@ -101,7 +101,5 @@ def _from_cells(cells: dict[str, str]) -> Record:
     symmetric = cells.get("symmetric", "")
     if symmetric.lower() not in _TRUTH:
         raise ContentError(f'"symmetric" is {shown(symmetric)}. Write yes or no.')
-    lists = {
-        key: [name for name in re.split(r"[,;|\n]", cells.get(key, "")) if name.strip()] for key in _LISTS
-    }
+    lists = {key: [name for name in re.split(r"[,;|\n]", cells.get(key, "")) if name.strip()] for key in _LISTS}
     return {**cells, **lists, "symmetric": _TRUTH[symmetric.lower()]}

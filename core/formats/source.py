@@ -55,7 +55,9 @@ class Source:
         """Whatever goes wrong inside becomes a RelmarkError that names the current place."""
         try:
             yield
-        except Exception as error:
+        except (GeneratorExit, KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # A panic in a Rust library is not an Exception.
             raise placed(error, self.place) from error
 
     def head(self, size: int = 8) -> bytes:

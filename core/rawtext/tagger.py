@@ -102,7 +102,9 @@ def _entities(text: str, tags: Tags) -> list[Entity]:
         if tag == "O":
             open_type = None
             continue
-        if kind == open_type and prefix in "IEL":
+        # A tagger that was trained on "J." as one word may begin a new entity at its full stop.
+        attached = bool(found) and start == found[-1].end and not text[start].isalnum()
+        if kind == open_type and (prefix in "IEL" or attached):
             found[-1] = replace(found[-1], end=end)
         else:
             found.append(Entity(start, end, kind))

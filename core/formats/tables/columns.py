@@ -112,9 +112,7 @@ def _doubt(
         return None
     # Whoever chose columns has said whether there are pairs. Otherwise headers or cells hint at it.
     named = [role for role in chosen if chosen[role]] or list(roles)
-    quoted = [
-        cell for cell in cells.values() if len(cell.strip()) > 1 and cell != text and cell.strip() in text
-    ]
+    quoted = [cell for cell in cells.values() if len(cell.strip()) > 1 and cell != text and cell.strip() in text]
     if any(role.startswith((*_ENDS, "label")) for role in named) or (len(quoted) > 1 and not chosen):
         return "It is unclear which columns hold the head and the tail."
     return None

@@ -50,9 +50,7 @@ def grids(source: Source, score: Score, delimiters: str | None = None) -> Iterat
             at = _header_index([row for _, row in top], score)
             source.line, headers = top[at]
             above = [row for _, row in top[:at]]
-            yield Grid(
-                above, [header.strip() for header in headers], _followed(chain(top[at + 1 :], filled), source)
-            )
+            yield Grid(above, [header.strip() for header in headers], _followed(chain(top[at + 1 :], filled), source))
 
 
 def _followed(rows: Iterable[tuple[int, list[str]]], source: Source) -> Iterator[list[str]]:
@@ -118,7 +116,7 @@ def _sheets(source: Source) -> Iterator[Iterator[tuple[int, list[str]]]]:
             source.line, source.part = 0, f"sheet {sheet.name}" if len(book.sheet_names) > 1 else ""
             if sheet.visible != SheetVisibleEnum.Visible:
                 source.note("Hidden sheets, left out")
-            elif (cells := book.get_sheet_by_name(sheet.name)).height:
+            elif (cells := book.get_sheet_by_name(sheet.name, load_merged_cells=False)).height:
                 yield enumerate(([as_cell(cell) for cell in row] for row in cells.iter_rows()), 1)
 
 

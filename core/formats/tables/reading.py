@@ -88,6 +88,7 @@ def _read_row(cells: dict[str, str], meta: object, paired: bool, source: Source)
         draft = Draft(text, source)
         head, tail = _add_entity(draft, cells, "head"), _add_entity(draft, cells, "tail")
         draft.searched = bool(draft.entities)
+        source.note("Rows with no head and no tail, read as raw text", count=not draft.entities)
     elif is_tagged(text):
         draft = untagged(text, source)
         head, tail = 0, len(draft.entities) - 1
@@ -104,9 +105,7 @@ def _read_row(cells: dict[str, str], meta: object, paired: bool, source: Source)
         draft.pair(head, tail, cells.get("label"), cells.get("annotator"))
     elif "label" in cells:
         raise ContentError("The row has a relation but lacks its head or its tail. Fill them in.")
-    yield draft.passage(
-        id=id, meta=meta, document=cells.get("document"), offset=_number(cells, "offset") or 0
-    )
+    yield draft.passage(id=id, meta=meta, document=cells.get("document"), offset=_number(cells, "offset") or 0)
 
 
 def _add_entity(draft: Draft, cells: dict[str, str], role: str) -> int | None:
@@ -127,6 +126,4 @@ def _number(cells: dict[str, str], role: str) -> int | None:
         return None
     if whole := _WHOLE.fullmatch(cells[role]):
         return int(whole[1])
-    raise ContentError(
-        f"The {role} is {shown(cells[role])}. Write a whole number in plain digits, such as 12."
-    )
+    raise ContentError(f"The {role} is {shown(cells[role])}. Write a whole number in plain digits, such as 12.")

@@ -18,9 +18,7 @@ Cell = str | int | float | None
 _ROWS_IN_A_SHEET = 1_048_575
 
 
-def write_csv(
-    passages: Iterable[Passage], out: IO[bytes], report: Report, relations: Sequence[Relation]
-) -> None:
+def write_csv(passages: Iterable[Passage], out: IO[bytes], report: Report, relations: Sequence[Relation]) -> None:
     line = io.StringIO()
     writer = csv.writer(line)
     # Without the byte-order mark, Excel reads UTF-8 as the local code page.
@@ -34,9 +32,7 @@ def write_csv(
         line.truncate()
 
 
-def write_xlsx(
-    passages: Iterable[Passage], out: IO[bytes], report: Report, relations: Sequence[Relation]
-) -> None:
+def write_xlsx(passages: Iterable[Passage], out: IO[bytes], report: Report, relations: Sequence[Relation]) -> None:
     import xlsxwriter
 
     with tempfile.TemporaryDirectory() as folder:
@@ -91,9 +87,7 @@ def _rows(passages: Iterable[Passage], report: Report) -> Iterator[list[Cell]]:
             for link in links
         ]
         linked = {index for link in links for index in (link.head, link.tail)}
-        rows += [
-            _mention(passage, "head", at) for at in range(len(passage.entities or ())) if at not in linked
-        ]
+        rows += [_mention(passage, "head", at) for at in range(len(passage.entities or ())) if at not in linked]
         for row in rows or [{}]:
             row |= shared
             yield [row.get(role) for role in COLUMN_ROLES]

@@ -40,7 +40,7 @@ def read(source: Source, text: Source) -> Iterator[Passage]:
             label, role, head, other_role, tail = relation.groups()
             if (role.lower(), other_role.lower()) == ("arg2", "arg1"):
                 head, tail = tail, head
-            _add_link(draft, head, tail, names.get(label, label))
+            _add_link(draft, head, tail, names.get(label) or label)
         elif line.startswith("*") and len(line.split()) > 3:
             _, label, *members = line.split()
             source.note("Equivalence lines, read as a symmetric relation on each of their pairs")

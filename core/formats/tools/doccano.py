@@ -34,9 +34,7 @@ def read(source: Source) -> Iterator[Passage]:
 
 
 def write(passages: Iterable[Passage], out: IO[bytes], report: Report, relations: Sequence[Relation]) -> None:
-    write_lines(
-        (_row(passage, report) for passage in fitted(passages, report, {"id", "meta", "document"})), out
-    )
+    write_lines((_row(passage, report) for passage in fitted(passages, report, {"id", "meta", "document"})), out)
 
 
 def _entities(row: Record) -> list[Record]:
@@ -55,7 +53,7 @@ def _recounted(text: str, spans: list[Span], ours: bool, source: Source) -> list
     if offsets.utf16_offset(text, len(text)) == len(text):
         return spans
     positions = offsets.positions(text, (offsets.UTF16,))
-    recounted = [(positions.get(start, -1), positions.get(end, -1)) for start, end in spans]
+    recounted = [(positions.get(start, start), positions.get(end, end)) for start, end in spans]
     if ours or recounted == spans:
         return recounted
     if _flaws(text, spans) < _flaws(text, recounted):

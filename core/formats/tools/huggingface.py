@@ -65,9 +65,7 @@ def write(passages: Iterable[Passage], out: IO[bytes], report: Report, relations
         archive.writestr("README.md", _card(sizes, labels, relations))
 
 
-def _write_splits(
-    passages: Iterable[Passage], folder: Path, sizes: Counter[str], labels: Counter[str]
-) -> None:
+def _write_splits(passages: Iterable[Passage], folder: Path, sizes: Counter[str], labels: Counter[str]) -> None:
     import pyarrow.parquet
 
     stored, schema = _schema(pyarrow.string()), _schema(pyarrow.json_())
@@ -81,9 +79,7 @@ def _write_splits(
                 labels.update(link.label for link in passage.links if link.label and link.probability is None)
             for split, some in rows.items():
                 if split not in writers:
-                    writers[split] = files.enter_context(
-                        pyarrow.parquet.ParquetWriter(folder / split, schema)
-                    )
+                    writers[split] = files.enter_context(pyarrow.parquet.ParquetWriter(folder / split, schema))
                 writers[split].write_table(pyarrow.Table.from_pylist(some, stored).cast(schema))
                 sizes[split] += len(some)
 
@@ -114,7 +110,7 @@ def _schema(anything: Any) -> Any:
 
 
 def _row(passage: Passage) -> Record:
-    row = {"partial": not passage.complete} | to_row(passage)
+    row: Record = {"partial": not passage.complete} | to_row(passage)
     for part in (row, *row.get("entities", ()), *row.get("relations", ())):
         part.update({key: encode(part[key]) for key in ("id", "meta") if key in part})
     return row
@@ -124,9 +120,7 @@ def _card(sizes: Counter[str], labels: Counter[str], relations: Sequence[Relatio
     splits = [split for split in dict.fromkeys(_SPLITS) if split in sizes]
     descriptions = dict.fromkeys(labels, "") | {relation.name: relation.description for relation in relations}
     return _CARD.format(
-        files="\n".join(
-            f"  - {json.dumps({'split': name, 'path': f'data/{name}.parquet'})}" for name in splits
-        ),
+        files="\n".join(f"  - {json.dumps({'split': name, 'path': f'data/{name}.parquet'})}" for name in splits),
         splits="\n".join(f"| {split} | {sizes[split]:,} |" for split in splits),
         relations="\n".join(
             f"| {_cell(name)} | {labels[name]:,} | {_cell(text)} |" for name, text in descriptions.items()

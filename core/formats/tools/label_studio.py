@@ -94,9 +94,7 @@ def _add_entities(draft: Draft, results: list[Record]) -> set[int]:
     return added
 
 
-def _add_links(
-    draft: Draft, results: list[Record], annotator: str | None, directions: dict[str, set[str]]
-) -> None:
+def _add_links(draft: Draft, results: list[Record], annotator: str | None, directions: dict[str, set[str]]) -> None:
     for result in results:
         if "from_id" in result:
             ends = draft.by_id(result["from_id"]), draft.by_id(result.get("to_id"))

@@ -45,9 +45,8 @@ def _add_labels(draft: Draft, row: Record) -> None:
         key = required(span, "start", int), required(span, "end", int)
         if key not in indices or "text" in span:
             mention = optional(span, "text", str)
-            first = optional(span, "token_start", int)
-            if mention is None and first is not None and first == span.get("token_end"):
-                mention = next((optional(token, "text", str) for token in tokens[first : first + 1]), None)
+            if mention is None and not draft.text.isascii():
+                mention = _words(span, tokens)
             indices[key] = draft.entity(*key, optional(span, "label", str), mention)
         return indices[key]
 
@@ -57,6 +56,18 @@ def _add_labels(draft: Draft, row: Record) -> None:
     for relation in children(row, "relations"):
         head, tail = (entity(required(relation, key, dict)) for key in ("head_span", "child_span"))
         draft.link(head, tail, optional(relation, "label", str), annotator)
+
+
+def _words(span: Record, tokens: list[Record]) -> str | None:
+    """A span's mention, from its tokens."""
+    first, last = optional(span, "token_start", int), optional(span, "token_end", int)
+    if first is None or last is None:
+        return None
+    words, reached = "", None
+    for token in tokens[first : last + 1]:
+        words += " " * (reached not in (None, token.get("start"))) + required(token, "text", str)
+        reached = token.get("end")
+    return words
 
 
 def _rows(passage: Passage) -> Iterator[Record]:
@@ -78,9 +89,7 @@ def _rows(passage: Passage) -> Iterator[Record]:
     for entity in passage.entities or ():
         first, last = tokens.first_and_last(entity)
         kind = entity.type or UNTYPED
-        spans.append(
-            {"start": entity.start, "end": entity.end, "token_start": first, "token_end": last, "label": kind}
-        )
+        spans.append({"start": entity.start, "end": entity.end, "token_start": first, "token_end": last, "label": kind})
     if passage.entities is not None:
         row["spans"] = spans
     if not (passage.links or passage.complete):

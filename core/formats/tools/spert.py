@@ -14,9 +14,7 @@ def read(source: Source) -> Iterator[Passage]:
         tokens = from_tokens(required(row, "tokens", list))
         draft = Draft(tokens.text, source)
         for at, entity in enumerate(children(row, "entities")):
-            draft.entity(
-                *tokens.span(entity.get("start"), entity.get("end")), optional(entity, "type", str), id=at
-            )
+            draft.entity(*tokens.span(entity.get("start"), entity.get("end")), optional(entity, "type", str), id=at)
         for relation in children(row, "relations"):
             head, tail = (draft.by_id(required(relation, key, int)) for key in ("head", "tail"))
             draft.links.append(Link(head, tail, required(relation, "type", str)))

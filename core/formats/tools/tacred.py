@@ -28,9 +28,7 @@ def read(source: Source) -> Iterator[Passage]:
         draft = Draft(tokens.text, source)
         head, tail = (
             draft.entity(
-                *tokens.span(
-                    required(row, f"{role}_start", int), required(row, f"{role}_end", int) + (not exclusive)
-                ),
+                *tokens.span(required(row, f"{role}_start", int), required(row, f"{role}_end", int) + (not exclusive)),
                 optional(row, f"{role}_type", str),
             )
             for role in _ROLES

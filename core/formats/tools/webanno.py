@@ -100,7 +100,7 @@ def _parsed(source: Source) -> _File:
             if pending:
                 # What stood between two sentences is not in the file; only its length is.
                 gap = max(start - their_end, 0)
-                sentence, pending = "\n".join(pending), []
+                sentence, pending = "\n".join(pending).rstrip(" "), []
                 pieces += [" " * gap, sentence]
                 their_start, their_end = start, start + utf16_offset(sentence, len(sentence))
                 our_start, our_end = our_end + gap, our_end + gap + len(sentence)
