@@ -11,7 +11,7 @@ from core.corpus import Answer, Pair, Passage, Relation
 from core.zeroshot.settings import Settings
 from core.zeroshot.sources import Topic
 
-_PAIRS_PER_PASSAGE = 6
+_PAIRS_PER_PASSAGE = 8
 _TYPED_SHARE = 0.15
 _INVERSE_SHARE = 0.35
 _NAME_ONLY_SHARE = 0.08

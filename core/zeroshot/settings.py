@@ -21,10 +21,10 @@ class Settings:
     scale: float = 20.0
     """Turns scores into logits."""
 
-    steps: int = 6000
+    steps: int = 3000
     batching: Literal["episodes", "rows"] = "episodes"
     batch_size: int = 26
-    learning_rate: float = 1e-4
+    learning_rate: float = 2e-4
     head_learning_rate: float = 5e-4
     warmup: float = 0.05
     dropout: bool = False

@@ -91,9 +91,13 @@ def simulate(
     if predictions:
         predictions.touch()
     tell("Encoding")
-    cards, judge = (simulation.Gold.of(rows, predictor.base, predictor.suggester.classes) for rows in (pool_rows, test_rows))
+    cards, judge = (
+        simulation.Gold.of(rows, predictor.base, predictor.suggester.classes) for rows in (pool_rows, test_rows)
+    )
     settings = few_shot_settings() if retrain else None
-    for point in simulation.simulate(predictor, cards, judge, budget, STRATEGIES[strategy], settings, seed, ProgressPrinter()):
+    for point in simulation.simulate(
+        predictor, cards, judge, budget, STRATEGIES[strategy], settings, seed, ProgressPrinter()
+    ):
         click.echo(json.dumps({"labels": len(point.answered), **{k: round(v, 4) for k, v in point.measures.items()}}))
     if predictions:
         with predictions.open("wb") as out:

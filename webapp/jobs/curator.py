@@ -1,6 +1,7 @@
 """Keeping one project's queue ranked and its suggestions fresh, a short step at a time."""
 
-from time import monotonic
+from math import inf
+from time import monotonic, sleep
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ _CANDIDATES = 10_000
 _FEW_SHOT_HEAD = 400
 _FEW_SHOT_PER_STEP = 32
 _SECONDS_BETWEEN_ROUTINE_UPDATES = 2.0
+_PAUSE_SECONDS = 0.02
 
 
 class Curator:
@@ -47,6 +49,10 @@ class Curator:
         self.untaught |= self.pool.sync()
         ranked = self._rank_if_due()
         prepared = self._score_head() or self._encode() or self.pool.find_some_entities()
+        if not prepared and (self.untaught or self.outdated):
+            sleep(_PAUSE_SECONDS)
+            self.ranked_at = -inf
+            return True
         return ranked or prepared
 
     def _load_models(self) -> None:

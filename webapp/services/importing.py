@@ -50,7 +50,11 @@ def import_corpus(
     project_name = checked_name(project_name)
     result = Imported()
     progress(0, "Checking")
-    names = dict.fromkeys(link.label for passage in read(result.report) for link in passage.links if link.label)
+    names: dict[str, None] = {}
+    total = 0
+    for passage in read(result.report):
+        names |= dict.fromkeys(link.label for link in passage.links if link.label)
+        total += 1
     undescribed = [result.report.relations.get(name, Relation(name)) for name in names] if with_labels else []
 
     with home.db.write() as connection:
@@ -66,7 +70,7 @@ def import_corpus(
         with home.db.write() as connection:
             _store(connection, project.id, by_fingerprint, relation_ids, result)
         done += len(chunk)
-        progress(done / result.report.passages, "Storing")
+        progress(done / total, "Storing")
     return result
 
 

@@ -1,0 +1,47 @@
+import sqlite3
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import insert, text
+from sqlalchemy.exc import IntegrityError
+
+from core.errors import RelmarkError
+from db import projects, tables
+from db.database import Database
+
+
+def test_the_migrations_build_the_declared_schema(home):
+    with home.db.read() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+
+
+def test_commits_are_durable_and_references_are_checked(home):
+    with home.db.read() as connection:
+        assert connection.scalar(text("PRAGMA journal_mode")) == "wal"
+        assert connection.scalar(text("PRAGMA synchronous")) == 2
+    with pytest.raises(IntegrityError), home.db.write() as connection:
+        connection.execute(insert(tables.grants).values(user_id=7, role=1))
+
+
+def test_a_failed_transaction_leaves_nothing(home):
+    with pytest.raises(IntegrityError), home.db.write() as connection:
+        projects.create(connection, "twice")
+        projects.create(connection, "twice")
+    with home.db.read() as connection:
+        assert projects.every(connection) == []
+
+
+def test_a_reader_keeps_its_snapshot_and_blocks_no_writer(home):
+    with home.db.read() as reader:
+        assert projects.every(reader) == []
+        with home.db.write() as writer:
+            projects.create(writer, "late")
+        assert projects.every(reader) == []
+
+
+def test_a_newer_database_is_refused(home):
+    with sqlite3.connect(home.db.path) as connection:
+        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(RelmarkError, match="newer Relmark"):
+        Database(home.db.path)
