@@ -9,7 +9,6 @@ from core.formats.checks import checked, counted
 from core.formats.files import opened_file
 from core.formats.problems import ContentError, placed
 from core.formats.records import Record, as_record, children, optional, records, required, write_lines
-from core.formats.relations import read_relations as read_relations
 from core.formats.report import Report
 from core.formats.source import Source
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
-from typing import IO
+from typing import IO, Any
 
 from core.corpus import Link, Passage, Relation
 from core.formats.draft import UNTYPED, Draft, document_name
 from core.formats.outgoing import STAMP, by_annotator, fitted, stamp
 from core.formats.problems import ContentError, shown
-from core.formats.records import Record, children, optional, records, required, strings, write_list
+from core.formats.records import Record, as_record, children, optional, records, required, strings, write_list
 from core.formats.relations import declare
 from core.formats.report import Report
 from core.formats.source import Source
@@ -39,18 +39,13 @@ def _read_task(task: Record, source: Source, directions: dict[str, set[str]]) ->
     key = _text_key(data, [result for one in annotations for result in children(one, "result")], source)
     draft = Draft(required(data, key, str), source)
     marked: dict[str | None, set[int]] = {}
-    for at, annotation in enumerate(given):
-        if not annotation.get("was_cancelled"):
-            annotator = names[at] if at < len(names) else _annotator(annotation)
-            results = children(annotation, "result")
-            marked.setdefault(annotator, set()).update(_add_entities(draft, results))
-            _add_links(draft, results, annotator, directions)
+    for annotation in annotations:
+        annotator = _annotator(annotation, names)
+        results = children(annotation, "result")
+        marked.setdefault(annotator, set()).update(_add_entities(draft, results))
+        _add_links(draft, results, annotator, directions)
     if not annotations:
-        for prediction in children(task, "predictions")[:1]:
-            results = children(prediction, "result")
-            _add_entities(draft, results)
-            source.note("A model's suggestions, left out", sum("from_id" in result for result in results))
-        draft.searched = bool(draft.entities or task.get("predictions"))
+        _add_prediction(draft, optional(task, "predictions", list) or [])
     if len(marked) > 1 and ours is None and not draft.unnamed_links:
         _add_dissent(draft, marked)
     meta = {name: value for name, value in data.items() if name != key} or None
@@ -73,11 +68,26 @@ def _text_key(data: Record, results: list[Record], source: Source) -> str:
     raise ContentError(f'It is unclear which of {shown(list(data))} in "data" is the text. Call it "text".')
 
 
-def _annotator(annotation: Record) -> str | None:
+def _annotator(annotation: Record, names: list[Any]) -> Any:
+    # Label Studio keeps our "id" as "import_id". Positions shift when an annotation is deleted.
+    at = annotation.get("import_id", annotation.get("id"))
+    if type(at) is int and 0 <= at < len(names):
+        return names[at]
     person = annotation.get("completed_by")
     if isinstance(person, dict):
         person = person.get("email") or person.get("id")
     return None if person is None else str(person)
+
+
+def _add_prediction(draft: Draft, predictions: list[object]) -> None:
+    draft.searched = False
+    if predictions and type(predictions[0]) is int:
+        draft.source.note("Predictions of which the file has only the id, left out")
+    elif predictions:
+        results = children(as_record(predictions[0]), "result")
+        _add_entities(draft, results)
+        draft.source.note("A model's suggestions, left out", sum("from_id" in result for result in results))
+        draft.searched = True
 
 
 def _add_entities(draft: Draft, results: list[Record]) -> set[int]:
@@ -139,7 +149,11 @@ def _task(passage: Passage) -> Record:
         # Label Studio refuses a "completed_by" that is not one of its own users.
         people = by_annotator(passage)
         ours["annotators"] = list(people)
-        task["annotations"] = [{"result": spans + _relations(links)} for links in people.values()]
+        task["annotations"] = [
+            # Unless told, it stars every imported annotation as ground truth, even those that disagree.
+            {"id": at, "ground_truth": False, "result": spans + _relations(links)}
+            for at, links in enumerate(people.values())
+        ]
     elif passage.entities is not None:
         # An annotation would mark the task as done.
         task["predictions"] = [{"result": spans}]
