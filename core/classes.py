@@ -38,6 +38,9 @@ class Targets:
         true[:, NO_RELATION] = ~true[:, 1:].any(axis=1)
         return type(self)(true, self.known[rows][:, columns])
 
+    def joined_with(self, other: Self) -> Self:
+        return type(self)(np.vstack([self.true, other.true]), np.vstack([self.known, other.known]))
+
     def examples_per_relation(self) -> Indices:
         counts: Indices = by_relation(self.true).any(axis=2).sum(axis=0)
         return counts
@@ -72,6 +75,10 @@ class Classes:
             return None
         number, way = divmod(index - 1, 2)
         return Choice(self.relations[number].name, bool(way))
+
+    def hint(self, choice: Choice, holds: bool) -> Label:
+        """What a tick or a cross on one relation says: nothing of the others."""
+        return Label(frozenset([choice] if holds else []), self.numbers.keys() - {choice.name})
 
     def targets(self, labels: Sequence[Label]) -> Targets:
         """An answer that has none of these relations counts as "no relation"."""

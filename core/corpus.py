@@ -1,8 +1,8 @@
 """The vocabulary that every layer shares. Offsets are half-open and count code points."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import combinations
 from math import comb
 from typing import Any, NamedTuple
@@ -79,6 +79,18 @@ class Passage:
     def pairs(self) -> Iterator["Pair"]:
         for one, other in combinations(range(len(self.entities or ())), 2):
             yield Pair(self, *self.in_text_order(one, other))
+
+    def without(self, dropped: Collection[int]) -> "Passage":
+        """The passage less some entities and their links."""
+        kept = [index for index in range(len(self.entities or ())) if index not in dropped]
+        if not dropped or self.entities is None:
+            return self
+        links = tuple(
+            replace(link, head=kept.index(link.head), tail=kept.index(link.tail))
+            for link in self.links
+            if link.head in kept and link.tail in kept
+        )
+        return replace(self, entities=tuple(self.entities[index] for index in kept), links=links)
 
     def answers(self) -> dict[tuple[int, int], Answer]:
         """The labelled pairs, by their entities in text order. Annotators are pooled."""

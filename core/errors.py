@@ -8,3 +8,7 @@ class NotFoundError(RelmarkError):
 
 class ForbiddenError(RelmarkError):
     pass
+
+
+class UnavailableError(RelmarkError):
+    """Nothing is wrong with the request, and it can be tried again."""

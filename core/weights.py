@@ -4,7 +4,7 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import nn
 
 from core.errors import RelmarkError
@@ -23,14 +23,19 @@ def save_delta(model: nn.Module, start: nn.Module, path: Path) -> None:
             scale = change.abs().amax(dim=-1, keepdim=True).clamp(min=1e-12) / 127
             stored[name] = (change / scale).round().to(torch.int8)
             stored[f"{name}.scale"] = scale
-    save_file(stored, path)
+    # Written by Python, so that a full disk is an OSError.
+    path.write_bytes(save(stored))
+
+
+def read_tensors(path: Path) -> dict[str, torch.Tensor]:
+    try:
+        return load_file(path)
+    except (OSError, SafetensorError) as error:
+        raise RelmarkError(f"The weights in {path} are missing or damaged.") from error
 
 
 def apply_delta(model: nn.Module, path: Path) -> None:
-    try:
-        stored = load_file(path)
-    except (OSError, SafetensorError) as error:
-        raise RelmarkError(f"The weights in {path} can't be read: {error}") from error
+    stored = read_tensors(path)
     for name, weight in model.state_dict().items():
         if not name.startswith(_PRETRAINED):
             weight.copy_(stored[name])

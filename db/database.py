@@ -10,8 +10,9 @@ from sqlite3 import Connection as SqliteConnection
 
 from filelock import FileLock
 from sqlalchemy import URL, Connection, create_engine, event, inspect, text
+from sqlalchemy.exc import OperationalError
 
-from core.errors import RelmarkError
+from core.errors import RelmarkError, UnavailableError
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 _WAIT_SECONDS = 60
@@ -42,15 +43,24 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """On disk when the block ends. Keep it short: there is one writer at a time."""
-        with self._writer, self.engine.begin() as connection:
-            # A transaction that began by reading could not wait for the lock, and would fail.
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
+        try:
+            with self._writer, self.engine.begin() as connection:
+                # A transaction that began by reading could not wait for the lock, and would fail.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                yield connection
+        except OperationalError as error:
+            raise UnavailableError(f"The database can't be written to: {error.orig}.") from error
 
     def copy_to(self, path: Path) -> None:
         """A consistent copy, also while others write."""
         with self.engine.connect() as connection:
             connection.execute(text("VACUUM INTO :path"), {"path": str(path)})
+
+    def faults(self) -> list[str]:
+        with self.read() as connection:
+            damage = [line for line in connection.scalars(text("PRAGMA integrity_check")) if line != "ok"]
+            orphans = connection.scalars(text("PRAGMA foreign_key_check"))
+            return damage + [f"a row of {table} refers to one that is missing" for table in orphans]
 
     def _migrate(self) -> None:
         known = sorted(script.name.partition("_")[0] for script in MIGRATIONS.glob("versions/[0-9]*.py"))
@@ -77,3 +87,5 @@ class Database:
 def _configure(connection: SqliteConnection, _: object) -> None:
     for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
         connection.execute(f"PRAGMA {pragma}")
+    # SQLite's own knows only ASCII, and searching for "é" should find "É".
+    connection.create_function("lower", 1, str.lower, deterministic=True)

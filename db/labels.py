@@ -1,124 +1,78 @@
-"""People's answers, their history, and the rule that picks a pair's final one."""
+"""People's answers and their history."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import datetime
-from enum import IntEnum
-from typing import Any, Literal
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import fields, replace
+from typing import Any
 
 from sqlalchemy import Connection, Executable, bindparam, func, insert, select, update
 
 from db import projects
-from db.tables import choices, labels, now, pairs
+from db.projects import Project
+from db.settling import Authority, StoredChoice, StoredLabel, final_label, waiting_for
+from db.tables import choices, labels, now, pairs, relations
 
-Kind = Literal["answer", "skip", "undo"]
-
-
-class Authority(IntEnum):
-    IMPORTED = 0
-    ANNOTATOR = 1
-    REVIEWER = 2
-
-
-@dataclass(frozen=True, slots=True)
-class StoredChoice:
-    relation_id: int
-    reversed: bool
-    source_id: Any = field(default=None, compare=False)
-    meta: Any = field(default=None, compare=False)
-
-
-@dataclass(frozen=True, slots=True)
-class StoredLabel:
-    pair_id: int
-    user_id: int | None
-    annotator: str | None
-    authority: int
-    kind: Kind
-    choices: tuple[StoredChoice, ...] = ()
-    duration_ms: int | None = None
-    suggested: Any = None
-    key: str | None = None
-    id: int = 0
-    created_at: datetime | None = None
-
-    @property
-    def author(self) -> tuple[int | None, str | None]:
-        return self.user_id, self.annotator
-
-    def says_the_same_as(self, other: "StoredLabel") -> bool:
-        return self.kind == other.kind and set(self.choices) == set(other.choices)
-
-
-def final_label(current: Sequence[StoredLabel]) -> StoredLabel | None:
-    """A reviewer's latest answer. Else the annotators', else the imported: the commonest, then the latest."""
-    answers = [label for label in current if label.kind == "answer"]
-    if len(answers) < 2:
-        return next(iter(answers), None)
-    votes = Counter((label.authority, frozenset(label.choices)) for label in answers)
-
-    def standing(label: StoredLabel) -> tuple[int, int, int]:
-        support = 0 if label.authority == Authority.REVIEWER else votes[label.authority, frozenset(label.choices)]
-        return label.authority, support, label.id
-
-    return max(answers, key=standing)
-
-
-_COLUMNS = ("pair_id", "user_id", "annotator", "authority", "kind", "duration_ms", "suggested", "key")
+_COLUMNS = [field.name for field in fields(StoredLabel) if field.name != "choices"]
+_CHOICES_AT = [field.name for field in fields(StoredLabel)].index("choices")
 _WITH_CHOICES = select(
-    *labels.c[(*_COLUMNS, "id", "created_at")], *choices.c["relation_id", "reversed", "source_id", "meta"]
-).select_from(labels.outerjoin(choices))
+    *labels.c[tuple(_COLUMNS)],
+    choices.c.relation_id,
+    choices.c.reversed,
+    relations.c.symmetric,
+    choices.c.source_id,
+    choices.c.meta,
+).select_from(labels.outerjoin(choices).outerjoin(relations, relations.c.id == choices.c.relation_id))
 _IDS = bindparam("ids", type_=labels.c.id.type, expanding=True)
 _CURRENT = _WITH_CHOICES.where(labels.c.pair_id.in_(_IDS), labels.c.current)
 _KEYS = select(labels.c.key).where(labels.c.pair_id.in_(_IDS), labels.c.key.is_not(None))
 _RETIRE = update(labels).where(labels.c.id == bindparam("label")).values(current=False)
-_SETTLE = update(pairs).where(pairs.c.id == bindparam("pair")).values(final_label_id=bindparam("label"))
-_ADD = insert(labels).returning(labels.c.id, labels.c.pair_id, labels.c.user_id, labels.c.annotator)
+_ADD = insert(labels).returning(*labels.c["id", "pair_id", "user_id", "annotator", "authority", "round"])
+_STATES = select(*pairs.c["id", "final_label_id", "removed"]).where(pairs.c.id.in_(_IDS))
+_SETTLE = update(pairs).where(pairs.c.id == bindparam("pair"))
+_PER_QUERY = 5000
 
 
 def _load(connection: Connection, query: Executable, **parameters: Any) -> list[StoredLabel]:
     found: dict[int, StoredLabel] = {}
     for row in connection.execute(query, parameters):
-        chosen: tuple[StoredChoice, ...] = () if row[10] is None else (StoredChoice(*row[10:]),)
-        if earlier := found.get(row[8]):
-            chosen = earlier.choices + chosen
-        found[row[8]] = StoredLabel(row[0], row[1], row[2], row[3], row[4], chosen, *row[5:10])
+        values, choice = list(row[: len(_COLUMNS)]), row[len(_COLUMNS) :]
+        earlier = found[row.id].choices if row.id in found else ()
+        values.insert(_CHOICES_AT, () if row.relation_id is None else (*earlier, StoredChoice(*choice)))
+        found[row.id] = StoredLabel(*values)
     return list(found.values())
 
 
 def current_of(connection: Connection, pair_ids: Sequence[int]) -> dict[int, list[StoredLabel]]:
-    """Each annotator's latest word on each of the pairs."""
+    """The latest label in each voice, for each of the pairs."""
     found = defaultdict(list)
-    for start in range(0, len(pair_ids), 5000):
-        for label in _load(connection, _CURRENT, ids=pair_ids[start : start + 5000]):
+    for start in range(0, len(pair_ids), _PER_QUERY):
+        for label in _load(connection, _CURRENT, ids=pair_ids[start : start + _PER_QUERY]):
             found[label.pair_id].append(label)
     return found
 
 
-def record(connection: Connection, project_id: int, new: Sequence[StoredLabel]) -> int:
-    """Store labels, at most one an author and pair, and settle their pairs. Returns how many changed anything."""
-    current = current_of(connection, list({label.pair_id for label in new}))
-    changes, retired = {}, []
+def record(
+    connection: Connection, project: Project, new: Sequence[StoredLabel], current: dict[int, list[StoredLabel]]
+) -> int:
+    """Store labels and settle their pairs, keeping `current` up to date. Returns how many changed anything."""
+    changes, retired = {}, set()
     for label in new:
-        earlier = next((old for old in current[label.pair_id] if old.author == label.author), None)
+        earlier = next((old for old in current[label.pair_id] if old.voice == label.voice), None)
         # A label with a key is stored even if it repeats the last, so that it is known if it is sent again.
         if earlier is None or label.key or not earlier.says_the_same_as(label):
-            changes[label.pair_id, *label.author] = label
-            retired += [earlier.id] if earlier else []
+            changes[label.pair_id, *label.voice] = label
+            retired |= {earlier.id} if earlier else set()
     if not changes:
         return 0
     if retired:
         connection.execute(_RETIRE, [{"label": label_id} for label_id in retired])
 
-    touched = {label.pair_id for label in changes.values()}
-    labelled_before = sum(final_label(current[pair_id]) is not None for pair_id in touched)
-    common = {"project_id": project_id, "created_at": now(), "current": True}
-    rows = [common | {name: getattr(label, name) for name in _COLUMNS} for label in changes.values()]
+    common = {"project_id": project.id, "created_at": now(), "current": True}
+    rows = [common | {name: getattr(label, name) for name in _COLUMNS if name != "id"} for label in changes.values()]
     chosen = []
-    for label_id, pair_id, user_id, annotator in connection.execute(_ADD, rows).all():
-        label = replace(changes[pair_id, user_id, annotator], id=label_id)
-        current[pair_id] = [*(old for old in current[pair_id] if old.author != label.author), label]
+    for label_id, pair_id, user_id, annotator, authority, round in connection.execute(_ADD, rows).all():
+        label = replace(changes[pair_id, user_id, annotator, authority, round], id=label_id)
+        current[pair_id] = [*(old for old in current[pair_id] if old.id not in retired), label]
         chosen += [
             {"label_id": label_id, "relation_id": c.relation_id, "reversed": c.reversed}
             | {"source_id": c.source_id, "meta": c.meta}
@@ -126,12 +80,42 @@ def record(connection: Connection, project_id: int, new: Sequence[StoredLabel]) 
         ]
     if chosen:
         connection.execute(insert(choices), chosen)
-
-    finals = {pair_id: final_label(current[pair_id]) for pair_id in touched}
-    connection.execute(_SETTLE, [{"pair": pair, "label": final and final.id} for pair, final in finals.items()])
-    labelled = sum(final is not None for final in finals.values())
-    projects.add_to_count(connection, project_id, "labelled_count", labelled - labelled_before)
+    _settle(connection, project, {label.pair_id: current[label.pair_id] for label in changes.values()})
     return len(changes)
+
+
+def _settle(connection: Connection, project: Project, current: Mapping[int, Sequence[StoredLabel]]) -> None:
+    ids, rows, gained = list(current), [], 0
+    for start in range(0, len(ids), _PER_QUERY):
+        for pair_id, earlier, removed in connection.execute(_STATES, {"ids": ids[start : start + _PER_QUERY]}).all():
+            final = final_label(current[pair_id])
+            waiting = waiting_for(current[pair_id], project.answers_wanted(pair_id))
+            rows.append({"pair": pair_id, "final_label_id": final and final.id, "waiting": waiting})
+            gained += 0 if removed else (final is not None) - (earlier is not None)
+    if rows:
+        connection.execute(_SETTLE, rows)
+    projects.add_to_count(connection, project.id, "labelled_count", gained)
+
+
+def settle_anew(connection: Connection, project: Project, pair_ids: Sequence[int]) -> None:
+    """After labels were changed in place."""
+    current = current_of(connection, pair_ids)
+    _settle(connection, project, {pair_id: current[pair_id] for pair_id in pair_ids})
+    projects.start_epoch(connection, project.id)
+
+
+def set_withdrawn(connection: Connection, project: Project, annotator: str, withdrawn: bool) -> int:
+    """Returns the number of pairs concerned."""
+    theirs = labels.c.project_id == project.id, labels.c.annotator == annotator, labels.c.withdrawn != withdrawn
+    changed = connection.scalars(update(labels).where(*theirs).values(withdrawn=withdrawn).returning(labels.c.pair_id))
+    pair_ids = list(set(changed))
+    settle_anew(connection, project, pair_ids)
+    return len(pair_ids)
+
+
+def pairs_with(connection: Connection, relation_id: int) -> list[int]:
+    query = select(labels.c.pair_id).join(choices).where(choices.c.relation_id == relation_id, labels.c.current)
+    return list(connection.scalars(query.distinct()))
 
 
 def known_keys(connection: Connection, pair_ids: Collection[int]) -> set[str]:
@@ -155,13 +139,14 @@ def answers_after(connection: Connection, project_id: int, label_id: int) -> int
 
 
 def history(
-    connection: Connection, project_id: int, user_id: int, limit: int, before: int | None = None
+    connection: Connection, project_id: int, user_id: int, authority: Authority, limit: int, before: int | None
 ) -> list[StoredLabel]:
-    """A person's current answers and skips, newest first."""
+    """A person's current answers, skips and flags, newest first."""
     query = select(labels.c.id).where(
         labels.c.user_id == user_id,
         labels.c.project_id == project_id,
         labels.c.current,
+        labels.c.authority == authority,
         labels.c.kind != "undo",
     )
     if before is not None:

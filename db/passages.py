@@ -2,34 +2,64 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, Row, bindparam, func, insert, select, update
 
 from core.corpus import Entity, Pair, Passage
+from core.lots import is_audit
 from db import projects
-from db.tables import pairs, passages
+from db.tables import edits, pairs, passages
 
 PairKey = tuple[int, int, int]
 """A passage's id, and its first and second entity."""
+Split = Literal["pool", "audit", "test"]
+
+
+@dataclass(frozen=True, slots=True)
+class StoredPassage:
+    id: int
+    whole: Passage
+    """With its deleted entities, as the pairs number them."""
+    deleted: frozenset[int]
+    version: int
 
 
 @dataclass(frozen=True, slots=True)
 class StoredPair:
     id: int
+    passage: StoredPassage
+    first: int
+    second: int
+
+    @property
+    def removed(self) -> bool:
+        return self.first in self.passage.deleted or self.second in self.passage.deleted
+
+    @property
+    def pair(self) -> Pair:
+        dropped = self.passage.deleted - {self.first, self.second}
+        first, second = (index - sum(other < index for other in dropped) for index in (self.first, self.second))
+        return Pair(self.passage.whole.without(dropped), first, second)
+
+
+class PairFacts(NamedTuple):
+    id: int
     passage_id: int
-    pair: Pair
+    version: int
+    split: Split
+    assignee_id: int | None
+    removed: bool
 
 
-def _entities(passage: Passage) -> list[list[Any]] | None:
-    if passage.entities is None:
-        return None
-    return [[e.start, e.end, e.type, e.id, e.meta] for e in passage.entities]
+def _entities(entities: Sequence[Entity] | None) -> list[list[Any]] | None:
+    return None if entities is None else [[e.start, e.end, e.type, e.id, e.meta] for e in entities]
 
 
-def _passage(row: Row[Any]) -> Passage:
+def _stored(row: Row[Any]) -> StoredPassage:
     entities = None if row.entities is None else tuple(Entity(*entity) for entity in row.entities)
-    return Passage(row.text, entities, (), row.imported_complete, row.source_id, row.meta, row.document, row.offset)
+    whole = Passage(row.text, entities, (), row.imported_complete, row.source_id, row.meta, row.document, row.offset)
+    return StoredPassage(row.id, whole, frozenset(row.deleted_entities or ()), row.version)
 
 
 def ids_by_fingerprint(connection: Connection, project_id: int, wanted: Collection[bytes]) -> dict[bytes, int]:
@@ -39,7 +69,7 @@ def ids_by_fingerprint(connection: Connection, project_id: int, wanted: Collecti
     return dict(connection.execute(query).all())
 
 
-def add(connection: Connection, project_id: int, new: Mapping[bytes, Passage]) -> dict[bytes, int]:
+def add(connection: Connection, project_id: int, new: Mapping[bytes, Passage], as_test: bool) -> dict[bytes, int]:
     """Store passages, by their fingerprints, with all their pairs."""
     if not new:
         return {}
@@ -47,7 +77,8 @@ def add(connection: Connection, project_id: int, new: Mapping[bytes, Passage]) -
         {
             "project_id": project_id,
             "text": passage.text,
-            "entities": _entities(passage),
+            "entities": _entities(passage.entities),
+            "split": "test" if as_test else "audit" if is_audit(passage.text) else "pool",
             "source_id": passage.id,
             "meta": passage.meta,
             "document": passage.document,
@@ -59,52 +90,112 @@ def add(connection: Connection, project_id: int, new: Mapping[bytes, Passage]) -
     ]
     connection.execute(insert(passages), rows)
     ids = ids_by_fingerprint(connection, project_id, new.keys())
-    _add_pairs(connection, project_id, {ids[fingerprint]: passage for fingerprint, passage in new.items()})
+    keys = [(ids[key], pair.first, pair.second) for key, passage in new.items() for pair in passage.pairs()]
+    _add_pairs(connection, project_id, keys)
     return ids
 
 
-def _add_pairs(connection: Connection, project_id: int, by_id: Mapping[int, Passage]) -> None:
-    rows = [
-        {"project_id": project_id, "passage_id": passage_id, "first": pair.first, "second": pair.second}
-        for passage_id, passage in by_id.items()
-        for pair in passage.pairs()
-    ]
-    if rows:
+def _add_pairs(connection: Connection, project_id: int, keys: Sequence[PairKey]) -> None:
+    if keys:
+        rows = [{"project_id": project_id, "passage_id": p, "first": one, "second": other} for p, one, other in keys]
         connection.execute(insert(pairs), rows)
         projects.add_to_count(connection, project_id, "pair_count", len(rows))
 
 
-def without_entities(connection: Connection, project_id: int, limit: int) -> dict[int, Passage]:
-    query = select(passages).where(passages.c.project_id == project_id, passages.c.entities.is_(None))
-    return {row.id: _passage(row) for row in connection.execute(query.limit(limit))}
+def mark_as_test(connection: Connection, project_id: int, passage_ids: Collection[int]) -> None:
+    statement = update(passages).where(passages.c.id.in_(passage_ids), passages.c.split != "test")
+    if connection.execute(statement.values(split="test")).rowcount:
+        projects.start_epoch(connection, project_id)
+
+
+def without_entities(connection: Connection, project_id: int, limit: int) -> dict[int, str]:
+    query = select(passages.c.id, passages.c.text).where(
+        passages.c.project_id == project_id, passages.c.entities.is_(None)
+    )
+    return dict(connection.execute(query.limit(limit)).all())
 
 
 def set_entities(connection: Connection, project_id: int, found: Mapping[int, tuple[Entity, ...]]) -> None:
     """For passages that have none. Another process may have been quicker with some."""
-    filled = {}
+    keys = []
     for passage_id, entities in found.items():
-        passage = Passage("", entities)
         statement = update(passages).where(passages.c.id == passage_id, passages.c.entities.is_(None))
-        if connection.execute(statement.values(entities=_entities(passage))).rowcount:
-            filled[passage_id] = passage
-    _add_pairs(connection, project_id, filled)
+        if connection.execute(statement.values(entities=_entities(entities))).rowcount:
+            keys += [(passage_id, pair.first, pair.second) for pair in Passage("", entities).pairs()]
+    _add_pairs(connection, project_id, keys)
+
+
+def edit(connection: Connection, project_id: int, user_id: int, old: StoredPassage, new: StoredPassage) -> None:
+    """Pairs keep their ids, and so their labels. Those of a deleted entity are only marked as removed."""
+    before = {"entities": _entities(old.whole.entities), "deleted_entities": sorted(old.deleted)}
+    after = {"entities": _entities(new.whole.entities), "deleted_entities": sorted(new.deleted)}
+    connection.execute(insert(edits).values(project_id=project_id, passage_id=old.id, user_id=user_id, **before))
+    connection.execute(update(passages).where(passages.c.id == old.id).values(version=old.version + 1, **after))
+    existing = pair_ids(connection, [old.id])
+    keys = [(old.id, pair.first, pair.second) for pair in new.whole.pairs()]
+    _add_pairs(connection, project_id, [key for key in keys if key not in existing])
+
+    removed = pairs.c.first.in_(new.deleted) | pairs.c.second.in_(new.deleted)
+    statement = update(pairs).where(pairs.c.passage_id == old.id, pairs.c.removed != removed).values(removed=removed)
+    for gone, final_label_id in connection.execute(statement.returning(pairs.c.removed, pairs.c.final_label_id)).all():
+        projects.add_to_count(connection, project_id, "pair_count", -1 if gone else 1)
+        if final_label_id:
+            projects.add_to_count(connection, project_id, "labelled_count", -1 if gone else 1)
+
+
+def edits_after(connection: Connection, project_id: int, edit_id: int) -> dict[int, int]:
+    """Passage ids by edit id."""
+    query = select(edits.c.id, edits.c.passage_id).where(edits.c.project_id == project_id, edits.c.id > edit_id)
+    return dict(connection.execute(query).all())
 
 
 def entity_types(connection: Connection, project_id: int) -> set[str]:
     """Those of the first few thousand passages, which stand for the corpus."""
     query = select(passages.c.entities).where(passages.c.project_id == project_id).order_by(passages.c.id)
-    return {entity[2] for entities in connection.scalars(query.limit(5000)) for entity in entities or () if entity[2]}
+    return {e[2] for entities in connection.scalars(query.limit(5000)) for e in entities or () if e[2]}
 
 
 def count(connection: Connection, project_id: int) -> int:
     return connection.execute(select(func.count()).where(passages.c.project_id == project_id)).scalar_one()
 
 
-def in_chunks(connection: Connection, project_id: int, size: int = 1000) -> Iterator[dict[int, Passage]]:
-    """All passages by id, in the order of import, without their labels."""
+def get(connection: Connection, project_id: int, passage_id: int) -> StoredPassage | None:
+    row = connection.execute(_PASSAGES, {"ids": [passage_id]}).first()
+    return _stored(row) if row and row.project_id == project_id else None
+
+
+def around(connection: Connection, project_id: int, stored: StoredPassage, reach: int) -> tuple[list[str], list[str]]:
+    """The texts before and after a passage in its document."""
+    near = select(passages.c.id, passages.c.project_id, passages.c.text).where(
+        passages.c.id.between(stored.id - reach, stored.id + reach), passages.c.document == stored.whole.document
+    )
+    rows = connection.execute(near.order_by(passages.c.id)).all() if stored.whole.document is not None else []
+    texts = {passage_id: text for passage_id, owner, text in rows if owner == project_id}
+    return [texts[i] for i in texts if i < stored.id], [texts[i] for i in texts if i > stored.id]
+
+
+def documents(connection: Connection, project_id: int) -> list[tuple[int, str | None]]:
+    query = select(passages.c.id, passages.c.document).where(passages.c.project_id == project_id)
+    return [(passage_id, document) for passage_id, document in connection.execute(query.order_by(passages.c.id))]
+
+
+def assign(connection: Connection, assignees: Sequence[tuple[int, int | None]]) -> None:
+    statement = update(passages).where(passages.c.id == bindparam("passage"))
+    connection.execute(
+        statement, [{"passage": passage_id, "assignee_id": user_id} for passage_id, user_id in assignees]
+    )
+
+
+def assigned_counts(connection: Connection, project_id: int) -> dict[int | None, int]:
+    query = select(passages.c.assignee_id, func.count()).where(passages.c.project_id == project_id)
+    return dict(connection.execute(query.group_by(passages.c.assignee_id)).all())
+
+
+def in_chunks(connection: Connection, project_id: int, size: int = 1000) -> Iterator[list[StoredPassage]]:
+    """All passages in the order of import, without their labels."""
     query = select(passages).where(passages.c.project_id == project_id).order_by(passages.c.id)
     for rows in connection.execute(query.execution_options(yield_per=size)).partitions():
-        yield {row.id: _passage(row) for row in rows}
+        yield [_stored(row) for row in rows]
 
 
 def pair_ids(connection: Connection, passage_ids: Collection[int]) -> dict[PairKey, int]:
@@ -113,10 +204,18 @@ def pair_ids(connection: Connection, passage_ids: Collection[int]) -> dict[PairK
     return {(passage_id, first, second): pair_id for passage_id, first, second, pair_id in rows}
 
 
-def pairs_after(connection: Connection, project_id: int, pair_id: int) -> list[tuple[int, int]]:
-    """The id and the passage of each newer pair, in order."""
-    query = select(pairs.c.id, pairs.c.passage_id).where(pairs.c.project_id == project_id, pairs.c.id > pair_id)
-    return [(found, passage_id) for found, passage_id in connection.execute(query.order_by(pairs.c.id))]
+_FACTS = select(*pairs.c["id", "passage_id"], *passages.c["version", "split", "assignee_id"], pairs.c.removed).join(
+    passages
+)
+
+
+def pairs_after(connection: Connection, project_id: int, pair_id: int) -> list[PairFacts]:
+    query = _FACTS.where(pairs.c.project_id == project_id, pairs.c.id > pair_id).order_by(pairs.c.id)
+    return list(map(PairFacts._make, connection.execute(query)))
+
+
+def pairs_of(connection: Connection, passage_ids: Collection[int]) -> list[PairFacts]:
+    return list(map(PairFacts._make, connection.execute(_FACTS.where(pairs.c.passage_id.in_(passage_ids)))))
 
 
 _PAIRS = select(pairs).where(pairs.c.id.in_(bindparam("ids", expanding=True)))
@@ -127,14 +226,18 @@ def load_pairs(connection: Connection, project_id: int, ids: Sequence[int]) -> l
     """Those of the pairs that belong to the project, in the order given."""
     found: dict[int, StoredPair] = {}
     for start in range(0, len(ids), 5000):
-        rows = connection.execute(_PAIRS, {"ids": ids[start : start + 5000]}).all()
-        wanted = list({row.passage_id for row in rows if row.project_id == project_id})
-        texts = {row.id: _passage(row) for row in connection.execute(_PASSAGES, {"ids": wanted})}
-        for row in rows:
-            if row.passage_id in texts:
-                found[row.id] = StoredPair(row.id, row.passage_id, Pair(texts[row.passage_id], row.first, row.second))
+        rows = [
+            row
+            for row in connection.execute(_PAIRS, {"ids": ids[start : start + 5000]})
+            if row.project_id == project_id
+        ]
+        wanted = list({row.passage_id for row in rows})
+        texts = {row.id: _stored(row) for row in connection.execute(_PASSAGES, {"ids": wanted})}
+        found |= {row.id: StoredPair(row.id, texts[row.passage_id], row.first, row.second) for row in rows}
     return [found[pair_id] for pair_id in ids if pair_id in found]
 
 
-def owned(connection: Connection, project_id: int, ids: Collection[int]) -> set[int]:
-    return {row.id for row in connection.execute(_PAIRS, {"ids": list(ids)}) if row.project_id == project_id}
+def owned(connection: Connection, project_id: int, ids: Collection[int]) -> dict[int, int]:
+    """The passage of each of the pairs that belongs to the project."""
+    rows = connection.execute(_PAIRS, {"ids": list(ids)})
+    return {row.id: row.passage_id for row in rows if row.project_id == project_id}

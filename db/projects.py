@@ -2,10 +2,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
+from core.lots import lot
+from core.rawtext.entities import DEFAULT_MODEL
+from core.rawtext.terms import Term
 from db.records import fetch, fetch_one
-from db.tables import projects
+from db.tables import entity_finders, projects
 
 
 @dataclass(frozen=True)
@@ -15,7 +18,15 @@ class Project:
     revision: int
     live_run_id: int | None
     strategy: str
+    focus_relation_id: int | None
     shots: int | None
+    guidelines: str
+    overlap_share: float
+    overlap_people: int
+    blind_share: float
+    relations_need_approval: bool
+    epoch: int
+    deleted_at: datetime | None
     pair_count: int
     labelled_count: int
     encoded_count: int
@@ -23,12 +34,25 @@ class Project:
     problem: str | None
     created_at: datetime
 
+    def answers_wanted(self, pair_id: int) -> int:
+        return self.overlap_people if self.overlap_share and lot("overlap", pair_id) < self.overlap_share else 1
+
+    def is_blind(self, pair_id: int) -> bool:
+        return lot("blind", pair_id) < self.blind_share
+
+
+@dataclass(frozen=True)
+class EntityFinding:
+    model: str | None = DEFAULT_MODEL
+    terms: tuple[Term, ...] = ()
+
 
 _NAMED = select(projects).where(projects.c.name == bindparam("name"))
 
 
-def every(connection: Connection) -> list[Project]:
-    return fetch(connection, Project, select(projects).order_by(projects.c.name))
+def every(connection: Connection, deleted: bool = False) -> list[Project]:
+    query = select(projects).where(projects.c.deleted_at.is_not(None) == deleted)
+    return fetch(connection, Project, query.order_by(projects.c.name))
 
 
 def named(connection: Connection, name: str) -> Project | None:
@@ -55,3 +79,19 @@ def revise(connection: Connection, project_id: int, **values: Any) -> None:
 def add_to_count(connection: Connection, project_id: int, count: str, amount: int) -> None:
     if amount:
         change(connection, project_id, **{count: projects.c[count] + amount})
+
+
+def start_epoch(connection: Connection, project_id: int) -> None:
+    revise(connection, project_id, epoch=projects.c.epoch + 1)
+
+
+def entity_finding(connection: Connection, project_id: int) -> EntityFinding:
+    row = connection.execute(select(entity_finders).where(entity_finders.c.project_id == project_id)).first()
+    return EntityFinding(row.model, tuple(Term(*term) for term in row.terms)) if row else EntityFinding()
+
+
+def set_entity_finding(connection: Connection, project_id: int, finding: EntityFinding) -> None:
+    connection.execute(delete(entity_finders).where(entity_finders.c.project_id == project_id))
+    terms = [[term.text, term.type] for term in finding.terms]
+    connection.execute(insert(entity_finders).values(project_id=project_id, model=finding.model, terms=terms))
+    revise(connection, project_id)

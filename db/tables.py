@@ -61,6 +61,10 @@ def _reference(name: str, table: str, nullable: bool = False, **options: Any) ->
     return Column(name, Integer, ForeignKey(f"{table}.id"), nullable=nullable, **options)
 
 
+def _partial_index(name: str, where: str, *columns: str) -> Index:
+    return Index(name, *columns, sqlite_where=text(where), postgresql_where=text(where))
+
+
 def _created_at() -> Column[datetime]:
     return Column("created_at", Moment, nullable=False, default=now)
 
@@ -98,7 +102,16 @@ projects = _table(
     Column("revision", Integer, nullable=False, default=0),
     Column("live_run_id", Integer),
     Column("strategy", Text, nullable=False, default="mixed"),
+    Column("focus_relation_id", Integer),
     Column("shots", Integer),
+    Column("guidelines", Text, nullable=False, default=""),
+    Column("overlap_share", Float, nullable=False, default=0.0),
+    Column("overlap_people", Integer, nullable=False, default=2),
+    Column("blind_share", Float, nullable=False, default=0.0),
+    Column("relations_need_approval", Boolean, nullable=False, default=False),
+    # Raised when stored labels or assignments change in place, which tells the worker to read all anew.
+    Column("epoch", Integer, nullable=False, default=0),
+    Column("deleted_at", Moment),
     Column("pair_count", Integer, nullable=False, default=0),
     Column("labelled_count", Integer, nullable=False, default=0),
     # What the worker reports.
@@ -117,12 +130,25 @@ relations = _table(
     Column("head_types", Json, nullable=False),
     Column("tail_types", Json, nullable=False),
     Column("aliases", Json, nullable=False),
-    Column("archived", Boolean, nullable=False, default=False),
+    Column("state", Text, nullable=False),
     # Labels up to this id were given without this relation on offer.
     Column("offered_after", Integer, nullable=False),
+    # Labels up to this id used it in an earlier meaning.
+    Column("redefined_after", Integer, nullable=False, default=0),
+    # The relation that took its labels, and whether head and tail were swapped.
+    Column("merged_into", Json),
     _reference("created_by", "users", nullable=True),
     _created_at(),
     UniqueConstraint("project_id", "name"),
+)
+
+# How entities are found in raw text. A project without a row uses the default model alone.
+entity_finders = Table(
+    "entity_finders",
+    metadata,
+    _reference("project_id", "projects", primary_key=True),
+    Column("model", Text),
+    Column("terms", Json, nullable=False),
 )
 
 passages = _table(
@@ -131,6 +157,11 @@ passages = _table(
     Column("text", Text, nullable=False),
     # NULL until the entities have been found.
     Column("entities", Json),
+    # A deleted entity keeps its place, and so do its pairs and their labels.
+    Column("deleted_entities", Json),
+    Column("version", Integer, nullable=False, default=0),
+    Column("split", Text, nullable=False),
+    _reference("assignee_id", "users", nullable=True),
     Column("source_id", Json),
     Column("meta", Json),
     Column("document", Text),
@@ -139,12 +170,18 @@ passages = _table(
     Column("imported_complete", Boolean, nullable=False),
     Column("fingerprint", LargeBinary, nullable=False),
     UniqueConstraint("project_id", "fingerprint"),
-    Index(
-        "ix_passages_raw",
-        "project_id",
-        sqlite_where=text("entities IS NULL"),
-        postgresql_where=text("entities IS NULL"),
-    ),
+    _partial_index("ix_passages_raw", "entities IS NULL", "project_id"),
+)
+
+# The entities of a passage as they were before each edit.
+edits = _table(
+    "edits",
+    _reference("project_id", "projects", index=True),
+    _reference("passage_id", "passages"),
+    _reference("user_id", "users"),
+    Column("entities", Json, nullable=False),
+    Column("deleted_entities", Json),
+    _created_at(),
 )
 
 pairs = _table(
@@ -154,6 +191,10 @@ pairs = _table(
     Column("first", Integer, nullable=False),
     Column("second", Integer, nullable=False),
     Column("final_label_id", Integer),
+    # "overlap" while it waits for another annotator, "review" while it waits for a reviewer.
+    Column("waiting", Text),
+    Column("removed", Boolean, nullable=False, default=False),
+    _partial_index("ix_pairs_waiting", "waiting IS NOT NULL", "project_id", "waiting"),
     UniqueConstraint("passage_id", "first", "second"),
 )
 
@@ -168,19 +209,20 @@ labels = _table(
     Column("authority", Integer, nullable=False),
     Column("kind", Text, nullable=False),
     Column("current", Boolean, nullable=False, default=True),
+    # A pair that is answered again after its relations changed starts a new round.
+    Column("round", Integer, nullable=False),
+    Column("withdrawn", Boolean, nullable=False, default=False),
+    Column("comment", Text),
     Column("duration_ms", Integer),
     Column("suggested", Json),
+    # Whether the suggestions were hidden, whether the answer is their first, and what they gave it.
+    Column("blind", Boolean, nullable=False),
+    Column("accepted", Boolean),
+    Column("confidence", Float),
     # Made by the browser, so that an answer that is sent twice is stored once.
     Column("key", Text),
     _created_at(),
-    Index(
-        "ix_labels_by_user",
-        "user_id",
-        "project_id",
-        "current",
-        sqlite_where=text("user_id IS NOT NULL"),
-        postgresql_where=text("user_id IS NOT NULL"),
-    ),
+    _partial_index("ix_labels_by_user", "user_id IS NOT NULL", "user_id", "project_id", "current"),
 )
 
 # The relations of an answer. An answer with none is "no relation".
@@ -190,8 +232,21 @@ choices = Table(
     _reference("label_id", "labels", primary_key=True),
     _reference("relation_id", "relations", primary_key=True, index=True),
     Column("reversed", Boolean, primary_key=True),
+    Column("merged_from", Integer),
     Column("source_id", Json),
     Column("meta", Json),
+)
+
+# A tick or a cross on one relation of a pair. It teaches the models, but is no answer for the pair.
+hints = Table(
+    "hints",
+    metadata,
+    _reference("relation_id", "relations", primary_key=True),
+    _reference("pair_id", "pairs", primary_key=True),
+    _reference("user_id", "users"),
+    Column("holds", Boolean, nullable=False),
+    Column("reversed", Boolean, nullable=False),
+    _created_at(),
 )
 
 # The next cards with their suggestions, which the worker keeps rewriting. Its size does not grow with the corpus.
@@ -202,6 +257,9 @@ queue = Table(
     _reference("project_id", "projects"),
     Column("rank", Integer, nullable=False),
     Column("suggestions", Json, nullable=False),
+    Column("confidence", Float, nullable=False),
+    # The final label that a newer relation probably changes.
+    Column("reopens", Integer),
     Index("ix_queue_order", "project_id", "rank"),
 )
 
@@ -241,4 +299,14 @@ schedules = Table(
     Column("amount", Integer, nullable=False),
     Column("timezone", Text, nullable=False),
     Column("due_at", Moment),
+)
+
+# What the web process asks of the worker. A row lasts until its reply has been read.
+questions = _table(
+    "questions",
+    _reference("project_id", "projects"),
+    Column("kind", Text, nullable=False),
+    Column("body", Json, nullable=False),
+    Column("reply", Json),
+    _created_at(),
 )

@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import IntEnum
 from typing import Any, Literal
 
-from sqlalchemy import Connection, bindparam, delete, insert, or_, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select, update
 
 from db.tables import credentials, grants, now, users
 
@@ -90,3 +90,9 @@ def revoke(connection: Connection, secret_hash: str) -> None:
 
 def revoke_all(connection: Connection, user_id: int, *kinds: CredentialKind) -> None:
     connection.execute(delete(credentials).where(credentials.c.user_id == user_id, credentials.c.kind.in_(kinds)))
+
+
+def credential_counts(connection: Connection, kind: CredentialKind) -> dict[int, int]:
+    """By user id."""
+    query = select(credentials.c.user_id, func.count()).where(credentials.c.kind == kind)
+    return dict(connection.execute(query.group_by(credentials.c.user_id)).all())

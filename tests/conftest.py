@@ -3,7 +3,6 @@ import os
 import pytest
 from hypothesis import settings
 
-from db.users import Role
 from tests.support import SMALL_ENCODER, Team
 from webapp.home import Home
 
@@ -29,6 +28,4 @@ def team(home):
     """A project with forty unlabelled demo sentences, two annotators, a reviewer and an admin."""
     team = Team(home)
     team.import_demo(40)
-    for name, role in (("ann", Role.ANNOTATOR), ("bo", Role.ANNOTATOR), ("rae", Role.REVIEWER), ("ada", Role.ADMIN)):
-        team.add(name, role)
-    return team
+    return team.staffed()

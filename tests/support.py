@@ -5,7 +5,9 @@ import json
 import socket
 import subprocess
 import sys
+import threading
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -15,11 +17,13 @@ from core.formats.native import from_row, read_passages
 from core.formats.relations import read_relations
 from db.users import Role
 from webapp.cli.serving import DEMO
-from webapp.services import access, accounts, answers, cards, exporting, importing, projects
+from webapp.services import access, accounts, answers, cards, exporting, importing, projects, relations, teamwork
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 PASSAGES = list(read_passages(DEMO / "corpus.jsonl"))
 RELATIONS = read_relations(DEMO / "relations.json")
+STAFF = {"ann": Role.ANNOTATOR, "bo": Role.ANNOTATOR, "rae": Role.REVIEWER, "ada": Role.ADMIN}
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 RELMARK = str(Path(sys.executable).parent / "relmark")
 
 
@@ -54,16 +58,23 @@ class Team:
         return urlencode({"project": self.name})
 
     def import_demo(self, count=None, with_labels=False):
-        return importing.import_corpus(self.home, self.name, lambda report: PASSAGES[:count], RELATIONS, with_labels)
+        return importing.import_corpus(
+            self.home, self.name, lambda report: PASSAGES[:count], importing.Options(RELATIONS, with_labels)
+        )
 
-    def import_rows(self, rows, described=(), with_labels=True):
+    def import_rows(self, rows, described=(), **options):
         def read(report):
             return [from_row(row, report, "row") for row in rows]
 
-        return importing.import_corpus(self.home, self.name, read, described, with_labels)
+        return importing.import_corpus(self.home, self.name, read, importing.Options(described, **options))
 
     def add(self, name, role):
         return accounts.grant(self.home, name, role, self.project.id)
+
+    def staffed(self):
+        for name, role in STAFF.items():
+            self.add(name, role)
+        return self
 
     def member(self, name):
         return access.enter(self.home, accounts.find(self.home, name), self.name, Role.ANNOTATOR)
@@ -76,11 +87,42 @@ class Team:
         while self.worker.step():
             pass
 
+    @contextmanager
+    def working(self):
+        """A worker in the background, for services that ask it something."""
+        self.work()
+        done = threading.Event()
+
+        def keep_working():
+            while not done.wait(0.01):
+                self.worker.step()
+
+        thread = threading.Thread(target=keep_working)
+        thread.start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join()
+
+    def set_rules(self, **rules):
+        teamwork.set_rules(self.member("ada"), teamwork.Rules(**rules))
+
+    def relation_id(self, name):
+        return next(stored.id for stored, _ in relations.listed(self.member("ada")) if stored.name == name)
+
+    def label_all(self, name, limit=500):
+        self.work()
+        hand = self.cards(name, limit)
+        submissions = [answers.Submission(c["id"], relations=[answers.Chosen(*r) for r in gold(c)]) for c in hand]
+        assert not any(answers.save(self.member(name), submissions))
+        return hand
+
     def cards(self, name, limit=500):
         return cards.lease(self.member(name), limit).cards
 
-    def answer(self, name, card, *relations, **details):
-        chosen = [answers.Chosen(*relation) for relation in relations]
+    def answer(self, name, card, *said, **details):
+        chosen = [answers.Chosen(*relation) for relation in said]
         (fault,) = answers.save(self.member(name), [answers.Submission(card["id"], relations=chosen, **details)])
         if fault:
             raise fault

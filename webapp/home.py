@@ -7,15 +7,29 @@ from filelock import FileLock
 from db.database import Database
 from db.projects import Project
 
+DATABASE_NAME = "relmark.db"
+
+
+def lock_in(home_path: Path, name: str) -> FileLock:
+    """Held across processes, and given up by the system when its holder dies."""
+    return FileLock(home_path / "locks" / f"{name}.lock")
+
 
 class Home:
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        database = self.path / "relmark.db"
+        database = self.path / DATABASE_NAME
         if not database.exists():
             database.touch(mode=0o600)
         self.db = Database(database)
+
+    @property
+    def scratch(self) -> Path:
+        """For uploads and downloads under way."""
+        folder = self.path / "scratch"
+        folder.mkdir(exist_ok=True)
+        return folder
 
     def vector_file(self, project: Project, base_digest: str) -> Path:
         # With its time of creation, a project can't inherit the vectors of another that had its id.
@@ -25,8 +39,7 @@ class Home:
         return self.path / "models" / str(run_id)
 
     def lock(self, name: str) -> FileLock:
-        """Held across processes, and given up by the system when its holder dies."""
-        return FileLock(self.path / "locks" / f"{name}.lock")
+        return lock_in(self.path, name)
 
     @property
     def address(self) -> str:

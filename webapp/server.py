@@ -6,7 +6,9 @@ import os
 import shutil
 import socket
 import sys
+import time
 import webbrowser
+from datetime import timedelta
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -16,9 +18,12 @@ from webapp.jobs.supervisor import Supervisor
 from webapp.services import accounts
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+_LEFTOVER_SECONDS = 24 * 3600
 
 
-def serve(home: Home, host: str, port: int, public_url: str | None = None, open_browser: bool = False) -> None:
+def serve(
+    home: Home, host: str, port: int, public_url: str | None, backup_hours: int, open_browser: bool = False
+) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     listener = _listen(host, port)
     address, port = listener.getsockname()[:2]
@@ -27,10 +32,11 @@ def serve(home: Home, host: str, port: int, public_url: str | None = None, open_
     # On loopback, any other name in a request means that a web page has pointed its own name at us.
     hosts = {*_LOOPBACK_NAMES, host, urlsplit(home.address).hostname or ""} if ip_address(address).is_loopback else None
 
-    uploads = home.path / "uploads" / str(port)
-    shutil.rmtree(uploads, ignore_errors=True)
-    os.environ["GRADIO_TEMP_DIR"] = str(uploads)
-    supervisor = Supervisor(home)
+    for leftover in home.scratch.iterdir():
+        if time.time() - leftover.stat().st_mtime > _LEFTOVER_SECONDS:
+            shutil.rmtree(leftover, ignore_errors=True)
+    os.environ["GRADIO_TEMP_DIR"] = str(home.scratch / f"uploads-{port}")
+    supervisor = Supervisor(home, timedelta(hours=backup_hours))
     # The worker loads its models while this process imports Gradio.
     supervisor.start()
     try:

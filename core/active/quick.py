@@ -4,14 +4,18 @@ One weight vector serves both directions of a relation, so a label teaches its m
 labels the correction is zero, and the penalty on it keeps the first few from undoing the descriptions.
 """
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 import torch
+from safetensors.torch import save_file
 from torch import Tensor
 from torch.nn.functional import one_hot
 
 from core.classes import IMPOSSIBLE, Floats, Mask, Targets, by_relation
+from core.weights import read_tensors
 from core.zeroshot.model import directed
 from core.zeroshot.vectors import PairVectors, unit_parts
 
@@ -42,51 +46,71 @@ def class_logits(logits: Tensor, symmetric: Mask) -> Tensor:
     return torch.nn.functional.pad(logits.flatten(1), (1, 0))
 
 
+@dataclass(frozen=True)
 class QuickLearner:
-    def __init__(
-        self, vectors: PairVectors, prior: Floats, targets: Targets, symmetric: Mask, spreads: Spreads
-    ) -> None:
-        self.spreads = spreads
-        self._centre = unit_parts(vectors).mean(dim=0)
-        codes, counts = np.unique(_type_pairs(vectors), return_counts=True)
-        self._type_pairs = codes[np.argsort(-counts, kind="stable")[:_MAX_TYPE_PAIRS]]
-        # What earlier labels taught of relations in general must not hold back one described since.
-        self._evidence = torch.from_numpy(by_relation(targets.known)[:, :, 0].mean(axis=0, dtype=np.float32))
+    spreads: Spreads
+    centre: Tensor
+    type_pairs: Tensor
+    """The pairs of entity types that have a feature."""
+    evidence: Tensor
+    """The share of the labels that knew of each relation. What the others taught must not hold it back."""
+    weights: Tensor
+    """[feature, relation], and a last column that all relations share."""
+    calibration: Tensor
 
-        features = self._features(vectors)
-        self._weights = torch.zeros(features.shape[-1], len(symmetric) + 1, requires_grad=True)
-        self._calibration = torch.zeros(2, requires_grad=True)
+    @classmethod
+    def fit(cls, vectors: PairVectors, prior: Floats, targets: Targets, symmetric: Mask, spreads: Spreads) -> Self:
+        codes, counts = _type_pairs(vectors).unique(return_counts=True)
+        learner = cls(
+            spreads,
+            centre=unit_parts(vectors).mean(dim=0),
+            type_pairs=codes[counts.argsort(descending=True, stable=True)[:_MAX_TYPE_PAIRS]],
+            evidence=torch.from_numpy(by_relation(targets.known)[:, :, 0].mean(axis=0, dtype=np.float32)),
+            weights=torch.zeros(0),
+            calibration=torch.zeros(2, requires_grad=True),
+        )
+        features = learner._features(vectors)
+        learner = replace(learner, weights=torch.zeros(features.shape[-1], len(symmetric) + 1, requires_grad=True))
+        learned = [learner.weights, learner.calibration]
         true = torch.from_numpy(targets.true / targets.true.sum(axis=1, keepdims=True)).float()
         unknown = torch.from_numpy(~targets.known)
-        optimiser = torch.optim.LBFGS(
-            [self._weights, self._calibration], max_iter=60, history_size=10, line_search_fn="strong_wolfe"
-        )
+        optimiser = torch.optim.LBFGS(learned, max_iter=60, history_size=10, line_search_fn="strong_wolfe")
 
         def objective() -> Tensor:
             optimiser.zero_grad()
-            logits = class_logits(self._corrected(features, prior), symmetric).masked_fill(unknown, IMPOSSIBLE)
-            penalty = (self._weights.square().sum() + self._calibration.square().sum()) / 2
-            loss = torch.nn.functional.cross_entropy(logits, true, reduction="sum") + penalty
+            logits = class_logits(learner._corrected(features, prior), symmetric).masked_fill(unknown, IMPOSSIBLE)
+            misfit = torch.nn.functional.cross_entropy(logits, true, reduction="sum")
+            loss = misfit + sum(weights.square().sum() for weights in learned) / 2
             loss.backward()
             return loss
 
         optimiser.step(objective)
+        return learner
+
+    def save(self, path: Path) -> None:
+        tensors = {name: value.detach() for name, value in vars(self).items() if name != "spreads"}
+        save_file(tensors | {"spreads": torch.tensor(astuple(self.spreads))}, path)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        tensors = read_tensors(path)
+        return cls(Spreads(*tensors.pop("spreads").tolist()), **tensors)
 
     @torch.no_grad()
     def logits(self, vectors: PairVectors, prior: Floats) -> Tensor:
         return self._corrected(self._features(vectors), prior)
 
     def _corrected(self, features: Tensor, prior: Floats) -> Tensor:
-        own, shared = (features @ self._weights).mT.split([len(self._evidence), 1], dim=1)
-        scale = (self.spreads.prior_scale * self._calibration[0]).exp()
-        common = self.spreads.shared * shared + self.spreads.prior_shift * self._calibration[1]
-        logits: Tensor = scale * torch.from_numpy(prior) + own + self._evidence[:, None] * common
+        own, shared = (features @ self.weights).mT.split([len(self.evidence), 1], dim=1)
+        scale = (self.spreads.prior_scale * self.calibration[0]).exp()
+        common = self.spreads.shared * shared + self.spreads.prior_shift * self.calibration[1]
+        logits: Tensor = scale * torch.from_numpy(prior) + own + self.evidence[:, None] * common
         return logits
 
     def _features(self, vectors: PairVectors) -> Tensor:
         """[pair, direction, feature]."""
         spreads = self.spreads
-        parts = unit_parts(vectors) - self._centre
+        parts = unit_parts(vectors) - self.centre
         weights = torch.tensor([spreads.context, spreads.mentions, spreads.mentions])[:, None]
         words = torch.from_numpy(np.digitize(vectors["words_between"], _DISTANCE_STEPS))
         entities = torch.from_numpy(vectors["entities_between"].astype(np.int64)).clamp(max=3)
@@ -97,15 +121,14 @@ class QuickLearner:
             [
                 (directed(parts) * weights).flatten(2),
                 (torch.eye(2)[:, :, None] * wording[:, None, None]).flatten(2),
-                spreads.types * torch.from_numpy(_type_pairs(vectors)[:, :, None] == self._type_pairs),
+                spreads.types * (_type_pairs(vectors)[:, :, None] == self.type_pairs),
                 torch.full((len(vectors), 2, 1), spreads.relation_bias),
             ],
             dim=2,
         )
 
 
-def _type_pairs(vectors: PairVectors) -> np.typing.NDArray[np.uint64]:
+def _type_pairs(vectors: PairVectors) -> Tensor:
     """[pair, direction]: one number for the types of head and tail."""
-    types = vectors["types"].astype(np.uint64)
-    codes: np.typing.NDArray[np.uint64] = types << np.uint64(32) | types[:, ::-1]
-    return codes
+    types = torch.from_numpy(vectors["types"].astype(np.int64))
+    return types << 32 | types.flip(1)

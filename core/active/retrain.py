@@ -1,13 +1,12 @@
 """One retrain: from a snapshot of the labels to a prompt-tuned model and the weight that it has earned."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from core.active.suggester import FewShotOpinion, Suggester, asserted, worth_learning
-from core.classes import Floats, Targets, columns_of
-from core.corpus import Pair
+from core.active.quality import Snapshot
+from core.active.suggester import FewShotOpinion, Suggester, worth_learning
+from core.classes import Floats, columns_of
 from core.device import best_device
 from core.errors import RelmarkError
 from core.fewshot.bias import search_bias_weights
@@ -15,22 +14,13 @@ from core.fewshot.kshot import k_shot_set
 from core.fewshot.model import PromptModel
 from core.fewshot.settings import Settings
 from core.fewshot.train import train_prompt_model
-from core.metrics import micro_scores
 from core.progress import Progress, share_of, silent
 from core.zeroshot.index import DescriptionIndex
-from core.zeroshot.vectors import PairVectors
 
 MIN_EXAMPLES = 2
 """Of a relation, for the prompt-tuned model to take it on."""
 _USUAL_WEIGHT = 0.4
 _WEIGHT_DEVIATION = 0.15
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    pairs: Sequence[Pair]
-    vectors: PairVectors
-    targets: Targets
 
 
 @dataclass(frozen=True)
@@ -41,9 +31,6 @@ class Retrained:
     weight: float
     training_labels: int
     validation_labels: int
-    f1_without: float | None
-    """On the validation labels, like `f1_with`. None when they hold no relation."""
-    f1_with: float | None
 
 
 def default_shots() -> int:
@@ -96,8 +83,5 @@ def retrain(
         misfit = -np.log((blended(weight) * truth.true).sum(axis=1) + 1e-3).sum()
         return float(misfit + ((weight - _USUAL_WEIGHT) / _WEIGHT_DEVIATION) ** 2 / 2)
 
-    def f1(weight: float) -> float | None:
-        return micro_scores(asserted(blended(weight)), truth.true).f1 if truth.true[:, 1:].any() else None
-
     weight = min((step / 10 for step in range(10)), key=cost)
-    return Retrained(model, relations, weight, len(split.training), len(held_out), f1(0), f1(weight))
+    return Retrained(model, relations, weight, len(split.training), len(held_out))

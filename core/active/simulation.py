@@ -7,12 +7,16 @@ from typing import Self
 import numpy as np
 
 from core.active.predictor import FewShot, Predictor
-from core.active.retrain import MIN_EXAMPLES, Snapshot, retrain
-from core.active.strategies import Candidates, Strategy, order_cards
+from core.active.quality import Snapshot, f1_on, goes_live
+from core.active.queueing import MAX_CANDIDATES, QUEUE_LENGTH, plan_queue, sample_of_sentences
+from core.active.retrain import MIN_EXAMPLES, retrain
+from core.active.strategies import Candidates, Strategy
 from core.active.suggester import asserted, worth_learning
-from core.classes import Classes, Floats, Indices, Label
+from core.classes import Classes, Floats, Indices, Label, Mask
 from core.corpus import Pair, Passage
+from core.errors import RelmarkError
 from core.fewshot.settings import Settings
+from core.lots import is_audit
 from core.metrics import calibration_error, micro_scores
 from core.progress import Progress, silent
 from core.zeroshot.model import Ufsc
@@ -21,7 +25,6 @@ from core.zeroshot.vectors import encode
 # The queue is ranked anew about every two seconds, in which a fast annotator answers a few cards.
 CARDS_BETWEEN_UPDATES = 5
 _RETRAIN_FROM = 100
-_QUEUE_LOOKAHEAD = 200
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Gold(Snapshot):
 
     labelled: Indices
     passages: Indices
+    audit: Mask
 
     @classmethod
     def of(cls, passages: Sequence[Passage], base: Ufsc, classes: Classes) -> Self:
@@ -41,12 +45,12 @@ class Gold(Snapshot):
                 pairs.append(pair)
                 answers.append(known.get((pair.first, pair.second)))
                 numbers.append(number)
-        targets = classes.targets([Label(answer or frozenset()) for answer in answers])
         labelled = np.flatnonzero([answer is not None for answer in answers])
-        return cls(pairs, encode(base, pairs), targets, labelled, np.array(numbers))
-
-    def snapshot(self, rows: Indices) -> Snapshot:
-        return Snapshot([self.pairs[row] for row in rows], self.vectors[rows], self.targets.take(rows))
+        if not len(labelled):
+            raise RelmarkError("A simulation needs labelled pairs, in the pool and in the test file.")
+        targets = classes.targets([Label(answer or frozenset()) for answer in answers])
+        audit = np.array([is_audit(pair.passage.text) for pair in pairs])
+        return cls(pairs, encode(base, pairs), targets, labelled, np.array(numbers), audit)
 
 
 @dataclass(frozen=True)
@@ -61,46 +65,61 @@ def checkpoints(budget: int) -> list[int]:
     return sorted({0, budget, *(25 * 2**power for power in range(32) if 25 * 2**power < budget)})
 
 
-def simulate(
-    start: Predictor,
-    pool: Gold,
-    test: Gold,
-    budget: int,
-    strategy: Strategy,
-    few_shot_settings: Settings | None,
-    seed: int,
-    progress: Progress = silent,
-) -> Iterator[CurvePoint]:
-    """Retrains at each point of the curve from 100 labels on and at the end, unless given no settings."""
-    suggester, generator = start.suggester, np.random.default_rng(seed)
-    budget = min(budget, len(pool.labelled))
-    answered = np.zeros(0, dtype=np.int64)
-    few_shot, scores = None, np.zeros((0, 0), dtype=np.float32)
+class Simulation:
+    def __init__(self, start: Predictor, pool: Gold, strategy: Strategy, seed: int) -> None:
+        self.predictor, self.pool, self.strategy, self.seed = start, pool, strategy, seed
+        self.generator = np.random.default_rng(seed)
+        # Stands for the ids that a database would give, which set the order of the audit cards.
+        self.ids = self.generator.permutation(len(pool.pairs))
+        self.answered = np.zeros(0, dtype=np.int64)
+        self.few_shot_scores = np.zeros((0, 0), dtype=np.float32)
 
-    def next_cards(count: int) -> Indices:
-        remaining = np.setdiff1d(pool.labelled, answered)
-        opinion = few_shot and few_shot.opinion(scores[remaining])
-        candidates = Candidates(suggester.probabilities(pool.vectors[remaining], opinion), suggester.examples)
-        order = order_cards(strategy(candidates, generator), pool.passages[remaining], _QUEUE_LOOKAHEAD)
-        return remaining[order[:count]]
+    def run(
+        self, test: Gold, budget: int, settings: Settings | None, progress: Progress = silent
+    ) -> Iterator[CurvePoint]:
+        """Retrains at each point of the curve from 100 labels on and at the end, unless given no settings."""
+        budget = min(budget, len(self.pool.labelled))
+        for checkpoint in checkpoints(budget):
+            while len(self.answered) < checkpoint:
+                progress(len(self.answered) / budget, "Labelling")
+                self.answer(min(CARDS_BETWEEN_UPDATES, checkpoint - len(self.answered)))
+            due = checkpoint >= _RETRAIN_FROM or checkpoint == budget
+            if settings and due and self.predictor.suggester.examples.max() > 2 * MIN_EXAMPLES:
+                progress(len(self.answered) / budget, f"Retraining on {checkpoint} labels")
+                self.retrain(settings)
+            probabilities = self.predictor.probabilities(test.pairs, test.vectors)
+            judged, truth = probabilities[test.labelled], test.targets.true[test.labelled]
+            measures = micro_scores(asserted(judged), truth)._asdict()
+            measures["calibration_error"] = calibration_error(judged, truth)
+            yield CurvePoint(self.answered, measures, probabilities)
 
-    for checkpoint in checkpoints(budget):
-        while len(answered) < checkpoint:
-            progress(len(answered) / budget, "Labelling")
-            if few_shot:
-                head = next_cards(4 * CARDS_BETWEEN_UPDATES)
-                head = head[np.isnan(scores[head, 0])]
-                scores[head] = few_shot.model.log_probabilities([pool.pairs[row] for row in head])
-            answered = np.append(answered, next_cards(min(CARDS_BETWEEN_UPDATES, checkpoint - len(answered))))
-            learned = answered[worth_learning(pool.targets.take(answered))]
-            suggester.learn(pool.vectors[learned], pool.targets.take(learned))
-        due = checkpoint >= _RETRAIN_FROM or checkpoint == budget
-        if few_shot_settings and due and suggester.examples.max() > 2 * MIN_EXAMPLES:
-            progress(len(answered) / budget, f"Retraining on {checkpoint} labels")
-            trained = retrain(suggester.index, pool.snapshot(answered), few_shot_settings, seed=seed)
-            few_shot = FewShot(trained.model, trained.relations, trained.weight)
-            scores = few_shot.unscored(len(pool.pairs))
-        probabilities = replace(start, few_shot=few_shot).probabilities(test.pairs, test.vectors)
-        judged, truth = probabilities[test.labelled], test.targets.true[test.labelled]
-        measures = micro_scores(asserted(judged), truth)._asdict()
-        yield CurvePoint(answered, measures | {"calibration_error": calibration_error(judged, truth)}, probabilities)
+    def answer(self, count: int) -> None:
+        if few_shot := self.predictor.few_shot:
+            head = self._queue()[: 4 * CARDS_BETWEEN_UPDATES]
+            head = head[np.isnan(self.few_shot_scores[head, 0])]
+            self.few_shot_scores[head] = few_shot.model.log_probabilities(self.pool.take(head).pairs)
+        self.answered = np.append(self.answered, self._queue()[:count])
+        learned = self._labels(audit=False)
+        learned = learned.take(worth_learning(learned.targets))
+        self.predictor.suggester.learn(learned.vectors, learned.targets)
+
+    def retrain(self, settings: Settings) -> None:
+        trained = retrain(self.predictor.suggester.index, self._labels(audit=False), settings, seed=self.seed)
+        few_shot = FewShot(trained.model, trained.relations, trained.weight)
+        candidate, audit = replace(self.predictor, few_shot=few_shot), self._labels(audit=True)
+        if goes_live(audit, f1_on(audit, self.predictor), f1_on(audit, candidate)):
+            self.predictor, self.few_shot_scores = candidate, few_shot.unscored(len(self.ids))
+
+    def _labels(self, audit: bool) -> Snapshot:
+        return self.pool.take(self.answered[self.pool.audit[self.answered] == audit])
+
+    def _queue(self) -> Indices:
+        pool, suggester, few_shot = self.pool, self.predictor.suggester, self.predictor.few_shot
+        rows = np.setdiff1d(pool.labelled, self.answered)
+        if len(rows) > MAX_CANDIDATES:
+            rows = rows[sample_of_sentences(pool.passages[rows], MAX_CANDIDATES)]
+        opinion = few_shot.opinion(self.few_shot_scores[rows]) if few_shot else None
+        candidates = Candidates(suggester.probabilities(pool.vectors[rows], opinion), suggester.examples)
+        scores = self.strategy(candidates, self.generator)
+        done = len(self.answered), int(pool.audit[self.answered].sum())
+        return rows[plan_queue(scores, pool.passages[rows], self.ids[rows], pool.audit[rows], QUEUE_LENGTH, *done)]

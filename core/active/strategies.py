@@ -1,4 +1,4 @@
-"""Which cards to ask about next. A strategy only scores; `order_cards` makes a queue of the scores."""
+"""Which cards to ask about next. A strategy only scores; queueing.py makes a queue of the scores."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,9 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.classes import Floats, Indices, by_relation
-
-# A sentence's other cards come with its best one if they are worth this share of it.
-_COMPANION_SHARE = 0.6
 
 
 @dataclass(frozen=True)
@@ -46,17 +43,14 @@ def mixed(candidates: Candidates, generator: np.random.Generator) -> Floats:
     return scores
 
 
+def only(relation: int) -> Strategy:
+    """The cards that are likeliest to have one relation."""
+
+    def strategy(candidates: Candidates, generator: np.random.Generator) -> Floats:
+        scores: Floats = by_relation(candidates.probabilities)[:, relation].sum(axis=1)
+        return scores
+
+    return strategy
+
+
 STRATEGIES: dict[str, Strategy] = {"mixed": mixed, "margin": margin, "random": random}
-
-
-def order_cards(scores: Floats, passages: Indices, limit: int) -> Indices:
-    """The best `limit` cards, with those of one sentence together so that it is read once."""
-    ranked = np.argsort(-scores, kind="stable")[:limit]
-    leaders: dict[int, int] = {}
-    places = np.zeros(len(ranked), dtype=np.int64)
-    for place, card in enumerate(ranked):
-        leader = leaders.setdefault(passages[card], place)
-        if scores[card] < _COMPANION_SHARE * scores[ranked[leader]]:
-            leader = leaders[passages[card]] = place
-        places[place] = leader
-    return ranked[np.argsort(places, kind="stable")]

@@ -44,15 +44,15 @@ class Suggester:
         self.index, self.spreads = index, spreads
         self.classes = Classes(index.relations)
         self.examples = np.zeros(len(index.relations), dtype=np.int64)
-        self._learner: QuickLearner | None = None
+        self.learner: QuickLearner | None = None
 
     def learn(self, vectors: PairVectors, targets: Targets) -> None:
         """Forget earlier labels and learn from these."""
         self.examples = targets.examples_per_relation()
-        self._learner = None
+        self.learner = None
         if len(vectors):
             prior = self.index.logits(vectors)
-            self._learner = QuickLearner(vectors, prior, targets, self.classes.symmetric, self.spreads)
+            self.learner = QuickLearner.fit(vectors, prior, targets, self.classes.symmetric, self.spreads)
 
     def probabilities(self, vectors: PairVectors, opinion: FewShotOpinion | None = None) -> Floats:
         """[pair, class]."""
@@ -60,7 +60,7 @@ class Suggester:
         for start in range(0, len(vectors), _PAIRS_AT_ONCE):
             some = vectors[start : start + _PAIRS_AT_ONCE]
             prior = self.index.logits(some)
-            learned = self._learner.logits(some, prior) if self._learner else torch.from_numpy(prior)
+            learned = self.learner.logits(some, prior) if self.learner else torch.from_numpy(prior)
             constrained = learned + torch.from_numpy(self.index.constraints(some))
             logits[start : start + len(some)] = class_logits(constrained, self.classes.symmetric)
         return (blend(logits, opinion) if opinion else logits).softmax(dim=1).numpy()
@@ -77,7 +77,7 @@ class Suggester:
     def _source(self, index: int, few_shot_classes: Sequence[int]) -> Source:
         if index in few_shot_classes:
             return "few-shot"
-        taught = self.examples[(index - 1) // 2] if index else self._learner
+        taught = self.examples[(index - 1) // 2] if index else self.learner
         return "quick learner" if taught else "zero-shot"
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from zlib import crc32
 
 import numpy as np
 
 from core.classes import NO_RELATION, Floats, Indices, Targets, by_relation
+from core.lots import lot
 
-VALIDATION_SHARE = 0.12
+VALIDATION_SHARE = 0.1
 _MAX_VALIDATION = 300
 _UNRELATED_PER_RELATED = 1.5
 
@@ -24,7 +24,7 @@ def k_shot_set(targets: Targets, texts: Sequence[str], informativeness: Floats, 
 
     The split goes by a sentence's text, so it holds from run to run and no sentence is on both sides.
     """
-    held_out = np.array([crc32(text.encode()) / 2**32 < VALIDATION_SHARE for text in texts], dtype=bool)
+    held_out = np.array([lot("validation", text) < VALIDATION_SHARE for text in texts], dtype=bool)
     ranked = np.argsort(-informativeness, kind="stable")
     ranked = ranked[~held_out[ranked]]
     shows = by_relation(targets.true).max(axis=2)

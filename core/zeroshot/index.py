@@ -26,7 +26,7 @@ class DescriptionIndex:
     def __init__(self, model: Ufsc, relations: Sequence[Relation], entity_types: Collection[str] = ()) -> None:
         """`entity_types` are the corpus's. Declared types that are not among them only guide the model."""
         self.settings = model.settings
-        self.relations = list(relations)
+        self.relations, self.entity_types = list(relations), set(entity_types)
         wordings = [
             (number, replace(relation, name=name))
             for number, relation in enumerate(relations)
@@ -35,7 +35,10 @@ class DescriptionIndex:
         self._first_wordings = np.unique([number for number, _ in wordings], return_index=True)[1]
         with torch.inference_mode():
             parts = model.relations([wording for _, wording in wordings])
-        self._index = inner_product_index(joined(parts, self.settings.entity_weight).cpu().numpy())
+        wording_vectors = joined(parts, self.settings.entity_weight).cpu().numpy()
+        self._index = inner_product_index(wording_vectors)
+        self.vectors: Floats = wording_vectors[self._first_wordings]
+        """One a relation. The inner product of two is their aggregation, eq. 7."""
         self._type_codes = {type_code(name) for name in entity_types}
 
     def scores(self, vectors: PairVectors) -> Floats:

@@ -4,7 +4,6 @@ from itertools import count
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from db.users import Role
 from tests.support import Server, Team
 from webapp.home import Home
 from webapp.services import accounts
@@ -32,9 +31,7 @@ def team(server):
     """A project of its own on the running server, with nothing in it but relations."""
     team = Team(server.home, f"project {next(_projects)} é&?")
     team.import_demo(0)
-    for name, role in (("ann", Role.ANNOTATOR), ("bo", Role.ANNOTATOR), ("rae", Role.REVIEWER), ("ada", Role.ADMIN)):
-        team.add(name, role)
-    return team
+    return team.staffed()
 
 
 @pytest.fixture

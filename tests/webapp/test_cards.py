@@ -124,9 +124,7 @@ def test_a_bad_answer_is_refused_and_its_neighbours_are_saved(home, team):
 def test_labels_change_the_suggestions(team):
     team.import_demo()
     team.work()
-    hand = team.cards("ann", 60)
-    for card in hand:
-        team.answer("ann", card, *gold(card))
+    team.label_all("ann", 60)
     team.work()
     tops = [(card["suggestions"][0], gold(card)) for card in team.cards("ann")]
     assert "quick learner" in {top["source"] for top, _ in tops}
@@ -137,8 +135,7 @@ def test_labels_change_the_suggestions(team):
 def test_a_new_relation_is_suggested_without_encoding_though_it_was_called_no_relation(team):
     team.import_demo()
     team.work()
-    for card in team.cards("ann", 100):
-        team.answer("ann", card, *gold(card))
+    team.label_all("ann", 100)
     team.work()
     (vector_file,) = (team.home.path / "vectors").glob("*.bin")
     written = vector_file.stat().st_mtime_ns
@@ -159,7 +156,7 @@ def test_renaming_and_archiving_keep_the_labels(team):
     with pytest.raises(RelmarkError, match="already"):
         relations.edit(team.member("rae"), founded_by.id, Relation("Born In"))
     relations.edit(team.member("rae"), founded_by.id, replace(RELATIONS[0], name="started by"))
-    relations.set_archived(team.member("rae"), founded_by.id, True)
+    relations.set_state(team.member("rae"), founded_by.id, "archived")
     team.work()
     assert team.final(card) == [("started by", True)]
     assert "started by" not in {suggestion["name"] for card in team.cards("ann") for suggestion in card["suggestions"]}

@@ -92,7 +92,7 @@ def test_a_broken_file_changes_nothing(home, tmp_path):
         '{"text": "a b", "entities": []}\n' * 3000 + '{"text": "a", "entities": [{"start": 0, "end": 9}]}\n'
     )
     with pytest.raises(RelmarkError, match="3001"):
-        importing.import_corpus(home, "news", lambda report: read([path], report))
+        importing.import_corpus(home, "news", lambda report: read([path], report), importing.Options())
     with pytest.raises(NotFoundError):
         Team(home).export()
 

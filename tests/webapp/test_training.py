@@ -2,14 +2,17 @@ import shutil
 from dataclasses import replace
 
 import pytest
+import torch
 
+from core.active.retrain import retrain
 from core.corpus import Relation
 from db.users import Role
-from tests.support import RELATIONS, Team, eventually, gold
+from tests.support import PASSAGES, RELATIONS, Team, eventually
 from webapp.home import Home
+from webapp.jobs import deliveries, predict, train
 from webapp.jobs.supervisor import Supervisor
-from webapp.jobs.train import train_here
-from webapp.services import relations, training
+from webapp.jobs.train import few_shot_settings, train_here
+from webapp.services import importing, relations, training
 
 
 def quiet(done, message, loss=None):
@@ -22,8 +25,7 @@ def trained(tmp_path_factory):
     team.import_demo()
     team.add("rae", Role.REVIEWER)
     team.work()
-    for card in team.cards("rae", 120):
-        team.answer("rae", card, *gold(card))
+    team.label_all("rae", 120)
     team.run = train_here(team.home, team.project.id, quiet)
     return team
 
@@ -93,3 +95,43 @@ def test_too_few_labels_fail_with_advice(team):
     team.work()
     team.answer("ann", team.cards("ann", 1)[0])
     assert "too few labels" in train_here(team.home, team.project.id, quiet).message
+
+
+def test_an_admin_can_go_on_without_a_model_and_roll_back_to_it(trained):
+    training.use_run(trained.home, trained.project.id, None)
+    assert "few-shot" not in {source for _, source in sources(trained)}
+    training.use_run(trained.home, trained.project.id, trained.run.id)
+    assert ("born in", "few-shot") in sources(trained)
+
+
+def test_a_saved_model_predicts_the_same_without_the_database(trained, tmp_path):
+    deliveries.save_model(trained.home, trained.project, tmp_path / "model")
+    live, _ = predict.from_project(trained.home, trained.project)
+    saved, _ = predict.from_folder(tmp_path / "model")
+    assert saved.few_shot and saved.suggester.learner
+    assert list(saved.predict(PASSAGES[:30])) == list(live.predict(PASSAGES[:30]))
+
+
+def test_a_worse_model_does_not_go_live_and_old_models_are_pruned(team, monkeypatch):
+    team.import_demo(120, with_labels=True)
+    importing.import_corpus(team.home, team.name, lambda report: PASSAGES[200:], importing.Options(as_test=True))
+
+    def contrary(*arguments):
+        trained = retrain(*arguments)
+        trained.model.output.weight.data *= -20
+        return replace(trained, weight=0.9)
+
+    monkeypatch.setattr(train, "few_shot_settings", lambda: replace(few_shot_settings(), min_steps=4, max_steps=4))
+    monkeypatch.setattr(train, "retrain", contrary)
+    monkeypatch.setattr(train, "_KEPT_MODELS", 1)
+    runs = [train_here(team.home, team.project.id, quiet) for _ in range(2)]
+    assert [(run.result["judged"], run.result["went_live"]) for run in runs] == [(True, False)] * 2
+    assert team.project.live_run_id is None
+    assert [training.has_model(team.home, run) for run in runs] == [False, True]
+
+
+def test_running_out_of_memory_is_explained(team, monkeypatch):
+    team.import_demo(10, with_labels=True)
+    monkeypatch.setattr(train, "retrain", lambda *arguments: torch.empty(1 << 50))
+    run = train_here(team.home, team.project.id, quiet)
+    assert (run.state, run.message[:25]) == ("failed", "The job ran out of memory")

@@ -5,7 +5,7 @@ import sys
 import click
 
 from core.errors import RelmarkError
-from webapp.cli import corpus, models, serving, users
+from webapp.cli import corpus, models, serving, upkeep, users
 from webapp.cli.options import home_option
 
 
@@ -25,7 +25,11 @@ for _command in (
     models.predict,
     models.simulate,
     models.train_base,
+    models.save_model,
     users.users,
+    upkeep.backup,
+    upkeep.restore,
+    upkeep.doctor,
 ):
     relmark.add_command(_command)
 

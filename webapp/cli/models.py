@@ -38,24 +38,46 @@ def train(project: str) -> None:
 @click.argument("file", type=EXISTING_PATH)
 @click.option("--relations", type=EXISTING_FILE, help="Predict these relations from their descriptions alone.")
 @click.option("--project", help="Predict with all that this project's models have learned.")
+@click.option("--model", type=EXISTING_PATH, help="Predict with a downloaded model folder.")
+@click.option("--format", help="FILE's format. Default: detected from its content.")
 @home_option
-def predict(file: Path, relations: Path | None, project: str | None) -> None:
+def predict(file: Path, relations: Path | None, project: str | None, model: Path | None, format: str | None) -> None:
     """Write FILE's rows with the relations that the models assert. Its labels are ignored."""
-    if (relations is None) == (project is None):
-        raise click.UsageError("Give either --relations or --project.")
+    if [relations, project, model].count(None) != 2:
+        raise click.UsageError("Give one of --relations, --project and --model.")
     from core.formats.reading import read
     from core.formats.report import Report
-    from webapp.jobs import models, predict
+    from webapp.jobs import predict
     from webapp.services import projects
 
     # A first reading finds a fault before any row is written.
-    types = predict.entity_types(read([file], Report()))
+    types = predict.entity_types(read([file], Report(), format))
     if relations:
-        predictor = predict.described_predictor(relations, types)
+        chosen = predict.from_descriptions(relations, types)
+    elif model:
+        chosen = predict.from_folder(model)
     else:
         home = open_home()
-        predictor = models.project_predictor(home, projects.find(home, project or ""))
-    predict.write_predictions(predictor.predict(predict.with_entities(read([file], Report()))), sys.stdout.buffer)
+        chosen = predict.from_project(home, projects.find(home, project or ""))
+    predictor, finding = chosen
+    passages = predict.with_entities(read([file], Report(), format), finding)
+    predict.write_predictions(predictor.predict(passages), sys.stdout.buffer)
+
+
+@click.command("save-model")
+@click.argument("project")
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@home_option
+def save_model(project: str, folder: Path) -> None:
+    """Write a project's models to a new folder, for `predict --model` anywhere."""
+    if folder.exists() and any(folder.iterdir()):
+        raise RelmarkError(f"{folder} is not empty.")
+    from webapp.jobs import deliveries
+    from webapp.services import projects
+
+    home = open_home()
+    deliveries.save_model(home, projects.find(home, project), folder)
+    click.echo(folder)
 
 
 @click.command()
@@ -87,7 +109,7 @@ def simulate(
     from webapp.jobs.train import few_shot_settings
 
     pool_rows, test_rows = (list(read([path], Report())) for path in (pool, test))
-    predictor = predict.described_predictor(relations, predict.entity_types(pool_rows))
+    predictor, _ = predict.from_descriptions(relations, predict.entity_types(pool_rows))
     if predictions:
         predictions.touch()
     tell("Encoding")
@@ -95,8 +117,8 @@ def simulate(
         simulation.Gold.of(rows, predictor.base, predictor.suggester.classes) for rows in (pool_rows, test_rows)
     )
     settings = few_shot_settings() if retrain else None
-    for point in simulation.simulate(
-        predictor, cards, judge, budget, STRATEGIES[strategy], settings, seed, ProgressPrinter()
+    for point in simulation.Simulation(predictor, cards, STRATEGIES[strategy], seed).run(
+        judge, budget, settings, ProgressPrinter()
     ):
         click.echo(json.dumps({"labels": len(point.answered), **{k: round(v, 4) for k, v in point.measures.items()}}))
     if predictions:

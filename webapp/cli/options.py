@@ -30,13 +30,17 @@ home_option = click.option(
 )
 
 
-def open_home() -> "Home":
+def home_path() -> Path:
     from platformdirs import user_data_dir
 
+    chosen = click.get_current_context().meta.get("home") or os.environ.get("RELMARK_HOME")
+    return Path(chosen or user_data_dir("relmark")).expanduser()
+
+
+def open_home() -> "Home":
     from webapp.home import Home
 
-    chosen = click.get_current_context().meta.get("home") or os.environ.get("RELMARK_HOME")
-    return Home(Path(chosen or user_data_dir("relmark")).expanduser())
+    return Home(home_path())
 
 
 def tell(message: str) -> None:

@@ -1,29 +1,33 @@
 """Putting the web application together."""
 
+import json
 from collections.abc import Collection
 from pathlib import Path
 
 import gradio as gr
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from core.errors import ForbiddenError, NotFoundError, RelmarkError
+from core.errors import ForbiddenError, NotFoundError, RelmarkError, UnavailableError
 from core.formats.limits import MAX_UPLOAD_BYTES
 from webapp.home import Home
-from webapp.http import data, labelling, login
+from webapp.http import data, labelling, login, models, projects, screen
 from webapp.http.gate import Gate
 from webapp.http.throttle import Throttle
 from webapp.pages.shell import build_pages
 from webapp.pages.theme import THEME
+from webapp.rendering import render
 
+ROUTERS = (login.router, projects.router, labelling.router, screen.router, data.router, models.router)
 STATIC = Path(__file__).parents[1] / "static"
 # Linked, because Gradio rewrites style sheets that are passed to it and loses some of their rules.
 _HEAD = """
 <link rel="stylesheet" href="ui/colours.css">
 <link rel="stylesheet" href="ui/pages.css">
 <link rel="stylesheet" href="ui/labelling/screen.css">
+<script type="module" src="ui/downloads.js"></script>
 <script type="module" src="ui/labelling/screen.js"></script>
 """
 
@@ -34,9 +38,11 @@ def create_app(home: Home, hosts: Collection[str] | None) -> FastAPI:
     app.state.throttle = Throttle(attempts=8, seconds=60)
     app.add_middleware(Gate, home=home, hosts=hosts)
     app.add_exception_handler(RelmarkError, _refused)
+    app.add_exception_handler(OSError, _failed)
     app.add_exception_handler(RequestValidationError, _malformed)
     app.add_api_route("/healthz", _health, include_in_schema=False)
-    for router in (login.router, labelling.router, data.router):
+    app.add_api_route("/api/docs", _api_page, include_in_schema=False)
+    for router in ROUTERS:
         app.include_router(router)
     app.mount("/ui", StaticFiles(directory=STATIC))
     gr.mount_gradio_app(
@@ -61,9 +67,19 @@ async def _health() -> dict[str, str]:
     return {"status": "ok"}
 
 
+def _api_page(request: Request) -> HTMLResponse:
+    """FastAPI's own page loads its script from elsewhere."""
+    return HTMLResponse(render("api", spec=request.app.openapi()))
+
+
 def _refused(request: Request, error: Exception) -> Response:
-    status = 404 if isinstance(error, NotFoundError) else 403 if isinstance(error, ForbiddenError) else 422
-    return JSONResponse({"detail": str(error)}, status)
+    statuses: dict[type, int] = {NotFoundError: 404, ForbiddenError: 403, UnavailableError: 503}
+    return Response(json.dumps({"detail": str(error)}), statuses.get(type(error), 422), media_type="application/json")
+
+
+def _failed(request: Request, error: Exception) -> Response:
+    assert isinstance(error, OSError)
+    return _refused(request, UnavailableError(f"The server's disk refused: {error.strerror}."))
 
 
 def _malformed(request: Request, error: Exception) -> Response:

@@ -9,13 +9,14 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from core.formats.limits import MAX_UPLOAD_BYTES
 from db.users import Role
 from webapp.home import Home
 from webapp.http.identity import sender
 
 MAX_BODY_BYTES = 4 << 20
 
-_PUBLIC = re.compile(r"/(healthz|login|logout|enter|invite|ui/.*)")
+_PUBLIC = re.compile(r"/(healthz|login|logout|enter|invite|ui/.*|api/docs|api/openapi\.json)")
 _OURS = re.compile(r"/api/.*")
 # Gradio has many more routes, some of which read files or fetch addresses. The pages need only these.
 _GRADIO = re.compile(
@@ -23,6 +24,7 @@ _GRADIO = re.compile(
     r"|gradio_api/(queue/(join|data)|run/predict|heartbeat/\w+|upload|upload_progress|app_id|info))"
 )
 _UPLOAD = "/gradio_api/upload"
+_IMPORT = re.compile(r"/api/projects/[^/]+/import")
 _HEADERS = {
     # Gradio needs inline scripts and eval. What this stops is any load from elsewhere, and framing.
     "Content-Security-Policy": (
@@ -58,7 +60,9 @@ class Gate:
         if request.method not in ("GET", "HEAD"):
             if _is_cross_site(request):
                 return _problem(403, "Requests from other sites are refused.")
-            if path != _UPLOAD and (refusal := _unbounded_body(request)):
+            if path != _UPLOAD and (
+                refusal := _oversized(request, MAX_UPLOAD_BYTES if _IMPORT.fullmatch(path) else MAX_BODY_BYTES)
+            ):
                 return refusal
         if _PUBLIC.fullmatch(path):
             return None
@@ -81,11 +85,11 @@ def _is_cross_site(request: Request) -> bool:
     return origin is not None and urlsplit(origin).netloc != request.headers.get("host")
 
 
-def _unbounded_body(request: Request) -> Response | None:
+def _oversized(request: Request, limit: int) -> Response | None:
     if "transfer-encoding" in request.headers:
         return _problem(411, "Send a Content-Length.")
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        return _problem(413, f"A request can be at most {MAX_BODY_BYTES >> 20} MB.")
+    if int(request.headers.get("content-length", 0)) > limit:
+        return _problem(413, f"This request can be at most {limit >> 20:,} MB.")
     return None
 
 

@@ -58,6 +58,13 @@ class ProjectRole:
         return access.enter(home_of(request), user, project, self.role)
 
 
+async def site_admin(user: Annotated[User, Depends(logged_in)]) -> User:
+    access.require_site_admin(user)
+    return user
+
+
+SiteAdmin = Annotated[User, Depends(site_admin)]
 LoggedIn = Annotated[User, Depends(logged_in)]
 Annotator = Annotated[Member, Depends(ProjectRole(Role.ANNOTATOR))]
+Reviewer = Annotated[Member, Depends(ProjectRole(Role.REVIEWER))]
 Admin = Annotated[Member, Depends(ProjectRole(Role.ADMIN))]

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-import numpy as np
-
 from core.active.predictor import FewShot, Predictor
-from core.active.suggester import Suggester, worth_learning
+from core.active.suggester import MAX_LEARNED_LABELS, Suggester
 from core.errors import RelmarkError
 from core.fewshot.model import PromptModel
 from core.zeroshot.index import DescriptionIndex
@@ -29,13 +27,6 @@ def description_index(home: Home, project: Project) -> tuple[list[StoredRelation
     return offered, DescriptionIndex(shipped_base(), [stored.relation for stored in offered], types)
 
 
-def teach(suggester: Suggester, pool: Pool, offered: Sequence[StoredRelation], encoded_only: bool) -> None:
-    ids, targets = pool.labelled(offered)
-    rows = np.flatnonzero(pool.encoded[pool.rows_of(ids)]) if encoded_only else np.arange(len(ids))
-    rows = rows[worth_learning(targets.take(rows))]
-    suggester.learn(pool.vectors(ids[rows]), targets.take(rows))
-
-
 @lru_cache(maxsize=4)
 def _prompt_model(folder: Path) -> PromptModel:
     return PromptModel.load(folder)
@@ -53,8 +44,9 @@ def live_few_shot(home: Home, project: Project, offered: Sequence[StoredRelation
     return FewShot(model, [numbers.get(relation) for relation in learned], run.result["weight"])
 
 
-def project_predictor(home: Home, project: Project) -> Predictor:
+def project_predictor(home: Home, project: Project, pool: Pool) -> tuple[list[StoredRelation], Predictor]:
     offered, index = description_index(home, project)
     suggester = Suggester(index)
-    teach(suggester, Pool(home, project), offered, encoded_only=False)
-    return Predictor(shipped_base(), suggester, live_few_shot(home, project, offered))
+    rows, targets = pool.lessons(offered, MAX_LEARNED_LABELS)
+    suggester.learn(pool.vectors(rows), targets)
+    return offered, Predictor(shipped_base(), suggester, live_few_shot(home, project, offered))

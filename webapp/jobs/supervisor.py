@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import threading
+from datetime import timedelta
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from db.runs import Run
 from db.tables import now
 from webapp.home import Home
 from webapp.services import schedules
+from webapp.services.backups import back_up_if_due
 from webapp.services.training import end_run
 
 _TICK_SECONDS = 1
@@ -34,8 +36,8 @@ def fail_interrupted_runs(home: Home) -> None:
 
 
 class Supervisor:
-    def __init__(self, home: Home) -> None:
-        self.home = home
+    def __init__(self, home: Home, backup_every: timedelta | None = None) -> None:
+        self.home, self.backup_every = home, backup_every
         self._worker: BaseProcess | None = None
         self._job: tuple[int, BaseProcess] | None = None
         self._timer = BackgroundScheduler()
@@ -45,6 +47,9 @@ class Supervisor:
         logging.getLogger("apscheduler.scheduler").setLevel(logging.ERROR)
         self.tick()
         self._timer.add_job(self.tick, "interval", seconds=_TICK_SECONDS, misfire_grace_time=None, coalesce=True)
+        if self.backup_every:
+            # Whether one is due is read off the last backup, so restarts neither skip nor repeat one.
+            self._timer.add_job(back_up_if_due, "interval", [self.home, self.backup_every], minutes=5)
         self._timer.start()
 
     def stop(self) -> None:

@@ -7,10 +7,11 @@ from dataclasses import replace
 from time import monotonic
 from typing import Any
 
-import numpy as np
+import torch
 
-from core.active.retrain import Snapshot, retrain
-from core.active.suggester import worth_learning
+from core.active.predictor import FewShot
+from core.active.quality import ENOUGH_TO_JUDGE, f1_on, goes_live
+from core.active.retrain import retrain
 from core.encoder import EncoderSource
 from core.errors import RelmarkError
 from core.fewshot.settings import Settings
@@ -81,7 +82,8 @@ def _carry_out(home: Home, run: Run, progress: Progress, encode_pending: bool) -
     try:
         result = _train(home, run, recorder, encode_pending)
         with home.db.write() as connection:
-            if end_run(connection, run.id, "done", "Done", progress=1.0, losses=recorder.losses, result=result):
+            ended = end_run(connection, run.id, "done", "Done", progress=1.0, losses=recorder.losses, result=result)
+            if ended and result["went_live"]:
                 projects.revise(connection, run.project_id, live_run_id=run.id)
     except _RunEndedError:
         pass
@@ -89,8 +91,16 @@ def _carry_out(home: Home, run: Run, progress: Progress, encode_pending: bool) -
         with home.db.write() as connection:
             if not isinstance(error, RelmarkError | KeyboardInterrupt):
                 runs.change(connection, run.id, traceback.format_exc())
-            end_run(connection, run.id, "failed", str(error) or type(error).__name__)
-    _prune_models(home, run.project_id)
+            end_run(connection, run.id, "failed", _explained(error))
+    with home.lock("models"):
+        _prune_models(home, run.project_id)
+
+
+def _explained(error: BaseException) -> str:
+    # On a processor, torch reports a failed allocation as a plain RuntimeError.
+    if isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate memory" in str(error):
+        return "The job ran out of memory. Lower the labels per relation, or free some memory."
+    return str(error) or type(error).__name__
 
 
 def _train(home: Home, run: Run, progress: Progress, encode_pending: bool) -> dict[str, Any]:
@@ -100,13 +110,19 @@ def _train(home: Home, run: Run, progress: Progress, encode_pending: bool) -> di
     pool = Pool(home, project)
     if encode_pending:
         pool.encode_all(share_of(progress, 0, 0.05))
-    offered, index = models.description_index(home, project)
-    ids, targets = pool.labelled(offered)
-    rows = worth_learning(targets, _MAX_SNAPSHOT)
-    # In the corpus's order, a sentence's pairs share their pass through the encoder.
-    pool.vectors(np.sort(ids[rows]))
-    snapshot = Snapshot(pool.pairs(ids[rows]), pool.vectors(ids[rows]), targets.take(rows))
-    trained = retrain(index, snapshot, few_shot_settings(), project.shots, run.id, share_of(progress, 0.05, 0.98))
+    try:
+        offered, current = models.project_predictor(home, project, pool)
+    except RelmarkError:
+        # A damaged model must not stand in the way of its successor.
+        offered, current = models.project_predictor(home, replace(project, live_run_id=None), pool)
+    snapshot = pool.snapshot(*pool.lessons(offered, _MAX_SNAPSHOT))
+    index, settings = current.suggester.index, few_shot_settings()
+    trained = retrain(index, snapshot, settings, project.shots, run.id, share_of(progress, 0.05, 0.95))
+
+    progress(0.95, "Comparing with the models in use")
+    audit = pool.judged(offered)
+    candidate = replace(current, few_shot=FewShot(trained.model, trained.relations, trained.weight))
+    before, after = f1_on(audit, current), f1_on(audit, candidate)
     progress(0.98, "Saving")
     trained.model.save(home.model_folder(run.id))
     return {
@@ -114,8 +130,11 @@ def _train(home: Home, run: Run, progress: Progress, encode_pending: bool) -> di
         "weight": trained.weight,
         "training_labels": trained.training_labels,
         "validation_labels": trained.validation_labels,
-        "f1_without": trained.f1_without,
-        "f1_with": trained.f1_with,
+        "audit_pairs": len(audit.pairs),
+        "judged": audit.related >= ENOUGH_TO_JUDGE,
+        "f1_before": before,
+        "f1": after,
+        "went_live": goes_live(audit, before, after),
     }
 
 

@@ -1,15 +1,19 @@
-"""The resident worker: it encodes descriptions and pairs and ranks the queues, apart from training."""
+"""The resident worker: it encodes, ranks the queues and answers the web process's questions. It never trains."""
 
+import contextlib
 import logging
 import time
+from typing import Any
 
-from core.errors import RelmarkError
-from db import projects
+from core.errors import RelmarkError, UnavailableError
+from db import projects, questions
 from db.projects import Project
+from db.questions import Question
 from webapp.home import Home
+from webapp.jobs.consultant import Consultant
 from webapp.jobs.curator import Curator
 
-_IDLE_SECONDS = 0.15
+_IDLE_SECONDS = 0.05
 _RETRY_SECONDS = 10
 _log = logging.getLogger(__name__)
 
@@ -17,34 +21,60 @@ _log = logging.getLogger(__name__)
 class Worker:
     def __init__(self, home: Home) -> None:
         self.home = home
-        self._curators: dict[int, Curator] = {}
+        self._consultants: dict[int, Consultant] = {}
         self._retry_at: dict[int, float] = {}
 
     def step(self) -> bool:
         """A step for each project. Returns whether any had work."""
         with self.home.db.read() as connection:
-            every = projects.every(connection)
-        worked = [self._serve(project) for project in every if time.monotonic() >= self._retry_at.get(project.id, 0)]
+            every, asked = projects.every(connection), questions.unanswered(connection)
+        worked = [
+            self._serve(project, [question for question in asked if question.project_id == project.id])
+            for project in every
+            if time.monotonic() >= self._retry_at.get(project.id, 0)
+        ]
         return any(worked)
 
-    def _serve(self, project: Project) -> bool:
+    def _serve(self, project: Project, asked: list[Question]) -> bool:
         try:
-            if project.id not in self._curators:
-                self._curators[project.id] = Curator(self.home, project)
-            return self._curators[project.id].step(project)
+            if project.id not in self._consultants:
+                self._consultants[project.id] = Consultant(Curator(self.home, project))
+            consultant = self._consultants[project.id]
+            consultant.curator.catch_up(project)
+            for question in asked:
+                reply = _reply(consultant, question)
+                with self.home.db.write() as connection:
+                    questions.answer(connection, question.id, reply)
+            return consultant.curator.step()
         except Exception as error:
             # One project's trouble must not stop the others. Its state is built anew on the next try.
             _log.error("%s: %s", project.name, error, exc_info=not isinstance(error, RelmarkError | OSError))
-            self._curators.pop(project.id, None)
+            self._consultants.pop(project.id, None)
             self._retry_at[project.id] = time.monotonic() + _RETRY_SECONDS
-            with self.home.db.write() as connection:
-                projects.change(connection, project.id, problem=str(error) or type(error).__name__)
+            problem = str(error) or type(error).__name__
+            with contextlib.suppress(UnavailableError), self.home.db.write() as connection:
+                projects.change(connection, project.id, problem=problem)
+                for question in asked:
+                    questions.answer(connection, question.id, {"problem": problem})
             return False
 
 
+def _reply(consultant: Consultant, question: Question) -> dict[str, Any]:
+    try:
+        return {"result": getattr(consultant, question.kind)(**question.body)}
+    except RelmarkError as error:
+        return {"problem": str(error)}
+
+
 def work(home: Home) -> None:
+    def activity() -> object:
+        with home.db.read() as connection:
+            return questions.activity(connection)
+
     with home.lock("worker"):
         worker = Worker(home)
         while True:
+            before, look_again_at = activity(), time.monotonic() + 2
             if not worker.step():
-                time.sleep(_IDLE_SECONDS)
+                while activity() == before and time.monotonic() < look_again_at:
+                    time.sleep(_IDLE_SECONDS)

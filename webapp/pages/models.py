@@ -1,5 +1,6 @@
 """The Models page: training runs and their schedule."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -9,9 +10,10 @@ import numpy as np
 from core.errors import RelmarkError
 from db.runs import ACTIVE, ScheduleKind
 from db.users import Role
+from webapp.pages import charts
 from webapp.pages.wiring import Wiring, clickable_rows, confirm, ticker
 from webapp.rendering import render
-from webapp.services import schedules, training
+from webapp.services import projects, schedules, training
 from webapp.services.access import Member
 
 _KINDS = [
@@ -28,12 +30,12 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
     with gr.Row(equal_height=False):
         with gr.Column(scale=2, min_width=320):
             with gr.Column(elem_classes="sheet"):
-                in_use = gr.HTML(padding=False)
+                in_use = gr.HTML()
                 with gr.Row():
                     retrain = gr.Button("Retrain now", variant="primary")
                     cancel = gr.Button("Cancel run", visible=False)
             with gr.Column(elem_classes="sheet"):
-                planned = gr.HTML(padding=False)
+                planned = gr.HTML()
                 kind = gr.Radio(_KINDS, value="never", label="Retrain")
                 amounts = {
                     "interval": gr.Number(60, label="Minutes between runs", precision=0, visible=False),
@@ -57,17 +59,31 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
         shown = next((run for run in latest if run.id == run_id), next(iter(latest), None))
         live_id = member.project.live_run_id
         live = training.find_run(member.home, member.project.id, live_id) if live_id else None
+        usable = shown is not None and training.has_model(member.home, shown)
         busy = any(run.state in ACTIVE for run in latest)
         return [
             render("model_in_use", project=member.project, live=live),
             render("schedule", schedule=schedules.schedule_of(member.home, member.project.id)),
-            render("runs", runs=latest, shown=shown, live_id=live_id, curve=_curve(shown.losses if shown else [])),
+            render(
+                "runs",
+                runs=latest,
+                shown=shown,
+                live_id=live_id,
+                usable=usable,
+                curve=_curve(shown.losses if shown else []),
+            ),
             gr.Button(interactive=not busy),
             gr.Button(visible=busy),
         ]
 
     def show_run(member: Member, run_id: int) -> list[Any]:
         return [run_id, *show_status(member, run_id)]
+
+    def click_run(member: Member, row: list[int]) -> list[Any]:
+        run_id, *use = row
+        if use:
+            training.use_run(member.home, member.project.id, run_id if use[0] else None)
+        return show_run(replace(member, project=projects.find(member.home, member.project.name)), run_id)
 
     def start_run(member: Member) -> list[Any]:
         training.request_run(member.home, member.project.id, member.user.name)
@@ -101,7 +117,7 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
     role = Role.ADMIN
     wiring.for_member(role, [tab.select, ticker().change], show_status, [shown_run], status)
     wiring.for_member(role, tab.select, show_schedule, [], [kind, shots, *amounts.values()])
-    wiring.for_member(role, run_list.click, show_run, [], [shown_run, *status], with_row=True)
+    wiring.for_member(role, run_list.click, click_run, [], [shown_run, *status], with_row=True)
     wiring.for_member(role, retrain.click, start_run, [], [shown_run, *status])
     wiring.for_member(role, cancel.click, cancel_run, [], [shown_run, *status])
     wiring.for_member(role, kind.input, show_amount, [kind], list(amounts.values()))
@@ -116,10 +132,7 @@ def _minutes_after_midnight(clock: str) -> int:
     return 60 * parsed.hour + parsed.minute
 
 
-def _curve(losses: list[float]) -> list[float]:
+def _curve(losses: list[float]) -> charts.Line | None:
     """Means of a few steps each: single steps are too noisy to read."""
-    return (
-        [float(part.mean()) for part in np.array_split(losses, min(len(losses) // 3, _CURVE_POINTS))]
-        if len(losses) > 5
-        else []
-    )
+    parts = np.array_split(losses, min(len(losses) // 3, _CURVE_POINTS)) if len(losses) > 5 else []
+    return charts.line([(number, float(part.mean())) for number, part in enumerate(parts)], "step 1", len(losses))

@@ -24,7 +24,12 @@ class Wiring:
     def for_member(self, role: Role, triggers: Any, handler: Handler, *ends: Any, **options: Any) -> Dependency:
         """The handler gets a Member of the open project, then the inputs. `ends` are the inputs and outputs."""
         return self._on(
-            lambda user, name: access.enter(self.home, user, name, role), triggers, handler, *ends, **options
+            role.name.lower(),
+            lambda user, name: access.enter(self.home, user, name, role),
+            triggers,
+            handler,
+            *ends,
+            **options,
         )
 
     def for_site_admin(self, triggers: Any, handler: Handler, *ends: Any, **options: Any) -> Dependency:
@@ -34,14 +39,15 @@ class Wiring:
             access.require_site_admin(user)
             return user
 
-        return self._on(admit, triggers, handler, *ends, **options)
+        return self._on("site admin", admit, triggers, handler, *ends, **options)
 
     def for_anyone_logged_in(self, triggers: Any, handler: Handler, *ends: Any, **options: Any) -> Dependency:
         """The handler gets the User, then the inputs."""
-        return self._on(lambda user, _: user, triggers, handler, *ends, **options)
+        return self._on("logged in", lambda user, _: user, triggers, handler, *ends, **options)
 
     def _on(
         self,
+        policy: str,
         admit: Callable[[User, str], object],
         triggers: Any,
         handler: Handler,
@@ -64,6 +70,7 @@ class Wiring:
             "concurrency_limit": None,
             "api_visibility": "private",
         }
+        guarded.__doc__ = f"Policy: {policy}"
         event: Dependency = gr.on(triggers, guarded, [self.project, *inputs], list(outputs), **defaults | options)
         return event
 
@@ -75,16 +82,21 @@ def ticker() -> gr.HTML:
         if (document.hidden || !element.checkVisibility()) return;
         if (await fetch("healthz").then((reply) => reply.ok, () => false)) trigger("change");
     }, 1000);"""
-    return gr.HTML(padding=False, js_on_load=script, elem_classes="ticker")
+    return gr.HTML(js_on_load=script, elem_classes="ticker")
 
 
 def clickable_rows() -> gr.HTML:
-    """HTML whose `click` event tells which element with a numeric `data-row` was clicked."""
+    """HTML whose `click` event gives the numbers in the `data-row` of what was clicked."""
     script = """element.addEventListener("click", (event) => {
         const row = event.target.closest("[data-row]");
-        if (row) trigger("click", {row: Number(row.dataset.row)});
+        if (row) trigger("click", {row: row.dataset.row.split(",").map(Number)});
     });"""
-    return gr.HTML(padding=False, js_on_load=script)
+    return gr.HTML(js_on_load=script)
+
+
+def server_filled_dropdown(**options: Any) -> gr.Dropdown:
+    """Gradio checks a choice against a list in the server's memory, which a restart loses. The services check it."""
+    return gr.Dropdown(allow_custom_value=True, **options)
 
 
 @contextmanager

@@ -23,7 +23,7 @@ def enter(home: Home, user: User, project_name: str, needed: Role) -> Member:
     with home.db.read() as connection:
         project = projects.named(connection, project_name)
     role = user.role_in(project.id) if project else None
-    if project is None or role is None:
+    if project is None or project.deleted_at or role is None:
         # The same words for both, so that project names don't leak.
         raise NotFoundError(f"You have no project named {project_name!r}.")
     if role < needed:

@@ -77,8 +77,7 @@ def grant(home: Home, name: str, role: Role | None, project_id: int | None) -> U
     with home.db.write() as connection:
         user = users.named(connection, name) or users.create(connection, name)
         users.set_role(connection, user.id, project_id, role)
-        if is_site_admin(user) and not any(is_site_admin(u) and u.active for u in users.every(connection)):
-            raise RelmarkError(f"{name} is the last admin of all projects. Make someone else one first.")
+        _keep_an_admin(connection, user)
     return find(home, name)
 
 
@@ -132,3 +131,27 @@ def with_password(home: Home, name: str, password: str) -> User | None:
     except VerifyMismatchError:
         return None
     return user if user and user.active else None
+
+
+def set_active(home: Home, user: User, active: bool) -> None:
+    """A deactivated person's labels stay, and their logins, links and tokens end."""
+    with home.db.write() as connection:
+        users.change(connection, user.id, active=active)
+        if not active:
+            users.revoke_all(connection, user.id, *LIFETIMES)
+        _keep_an_admin(connection, user)
+
+
+def revoke(home: Home, user: User, *kinds: CredentialKind) -> None:
+    with home.db.write() as connection:
+        users.revoke_all(connection, user.id, *kinds)
+
+
+def token_counts(home: Home) -> dict[int, int]:
+    with home.db.read() as connection:
+        return users.credential_counts(connection, "token")
+
+
+def _keep_an_admin(connection: Connection, changed: User) -> None:
+    if is_site_admin(changed) and not any(is_site_admin(user) and user.active for user in users.every(connection)):
+        raise RelmarkError(f"{changed.name} is the last admin of all projects. Make someone else one first.")

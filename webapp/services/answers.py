@@ -1,15 +1,17 @@
 """Saving what people say of cards."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
-from core.errors import NotFoundError, RelmarkError
+from sqlalchemy import Connection
+
+from core.errors import ForbiddenError, NotFoundError, RelmarkError
 from db import labels, passages, queue, relations
-from db.labels import Authority, Kind, StoredChoice, StoredLabel
-from db.relations import StoredRelation
+from db.settling import Authority, Kind, StoredChoice, StoredLabel, final_label, standing_answers, waiting_for
 from db.users import Role
 from webapp.services.access import Member
+from webapp.services.names import checked_text
 
 
 @dataclass(frozen=True)
@@ -22,12 +24,16 @@ class Chosen:
 @dataclass(frozen=True)
 class Submission:
     card: int
-    kind: Kind = "answer"
+    kind: Kind | Literal["rest"] = "answer"
+    """"rest" is "no relation" for the card and for every open pair of its sentence."""
     relations: Sequence[Chosen] = ()
     duration_ms: int | None = None
     suggested: Any = None
     """What was on the screen. Without it, what the queue holds for the card is recorded."""
     key: str | None = None
+    comment: str | None = None
+    review: bool | None = False
+    """None makes it a review when a reviewer answers a pair that others have finished with."""
 
 
 def save(member: Member, submissions: Sequence[Submission]) -> list[RelmarkError | None]:
@@ -35,45 +41,125 @@ def save(member: Member, submissions: Sequence[Submission]) -> list[RelmarkError
 
     A card need not be leased: an answer that arrives late is still somebody's work.
     """
-    project_id, user = member.project.id, member.user
-    authority = Authority.REVIEWER if member.role >= Role.REVIEWER else Authority.ANNOTATOR
-    faults: list[RelmarkError | None] = []
     with member.home.db.write() as connection:
-        cards = passages.owned(connection, project_id, {submission.card for submission in submissions})
-        stored = relations.of_project(connection, project_id)
-        saved = labels.known_keys(connection, cards) if any(s.key for s in submissions) else set()
-        queued = queue.suggestions_of(connection, [s.card for s in submissions if s.suggested is None])
-        for submission in submissions:
-            try:
-                if submission.card not in cards:
-                    raise NotFoundError(f"This project has no card {submission.card}.")
-                chosen = tuple(_choice(one, stored) for one in submission.relations)
-            except RelmarkError as fault:
-                faults.append(fault)
-                continue
+        return save_within(connection, member, submissions)
+
+
+def save_within(connection: Connection, member: Member, submissions: Sequence[Submission]) -> list[RelmarkError | None]:
+    desk = _Desk(connection, member, submissions)
+    faults: list[RelmarkError | None] = []
+    for submission in submissions:
+        try:
+            desk.take(submission)
             faults.append(None)
-            if submission.key in saved:
-                continue
-            label = StoredLabel(
-                pair_id=submission.card,
-                user_id=user.id,
-                annotator=user.name,
-                authority=authority,
-                kind=submission.kind,
-                choices=chosen if submission.kind == "answer" else (),
-                duration_ms=submission.duration_ms,
-                suggested=submission.suggested or queued.get(submission.card),
-                key=submission.key,
-            )
-            labels.record(connection, project_id, [label])
-            saved |= {submission.key} if submission.key else set()
-            if submission.kind != "undo":
-                queue.release_own(connection, submission.card, user.id)
+        except RelmarkError as fault:
+            faults.append(fault)
     return faults
 
 
-def _choice(chosen: Chosen, stored: Sequence[StoredRelation]) -> StoredChoice:
-    for relation in stored:
-        if chosen.relation in (relation.id, relation.name):
-            return StoredChoice(relation.id, chosen.reversed)
-    raise RelmarkError(f"This project has no relation {chosen.relation!r}.")
+class _Desk:
+    def __init__(self, connection: Connection, member: Member, submissions: Sequence[Submission]) -> None:
+        self.connection, self.member, self.project = connection, member, member.project
+        self.passages = passages.owned(connection, self.project.id, {submission.card for submission in submissions})
+        self.relations = relations.of_project(connection, self.project.id)
+        self.current = labels.current_of(connection, list(self.passages))
+        self.saved = labels.known_keys(connection, self.passages) if any(s.key for s in submissions) else set()
+        self.queued = queue.entries_of(
+            connection, [s.card for s in submissions if not s.suggested and s.card in self.passages]
+        )
+
+    def take(self, submission: Submission) -> None:
+        if submission.card not in self.passages:
+            raise NotFoundError(f"This project has no card {submission.card}.")
+        if submission.key in self.saved:
+            return
+        label = self._label(submission)
+        new = [label]
+        if submission.kind == "rest":
+            new += self._rest_of_sentence(label)
+        elif submission.kind == "undo":
+            new += self._undo_rest(label)
+        labels.record(self.connection, self.project, new, self.current)
+        self.saved |= {submission.key} if submission.key else set()
+        for saved in new if submission.kind != "undo" else ():
+            queue.release_own(self.connection, saved.pair_id, self.member.user.id)
+
+    def _label(self, submission: Submission) -> StoredLabel:
+        user, card = self.member.user, submission.card
+        kind = "answer" if submission.kind == "rest" else submission.kind
+        authority = Authority.REVIEWER if self._is_review(submission) else Authority.ANNOTATOR
+        label = StoredLabel(
+            pair_id=card,
+            user_id=user.id,
+            annotator=user.name,
+            authority=authority,
+            kind=kind,
+            choices=tuple(map(self._choice, submission.relations)) if submission.kind == "answer" else (),
+            round=self._round(card, kind, authority),
+            comment=checked_text(submission.comment or "", "A comment", 2000, may_be_empty=True) or None,
+            duration_ms=submission.duration_ms,
+            suggested=submission.suggested or self.queued.get(card, queue.Entry(None)).suggestions,
+            blind=self.project.is_blind(card),
+            key=submission.key,
+        )
+        if kind != "answer" or not label.suggested:
+            return label
+        said: frozenset[tuple[int | None, bool]] = label.meaning or frozenset([(None, False)])
+        chances = [probability * ((relation, reverse) in said) for relation, reverse, probability, _ in label.suggested]
+        return replace(label, accepted=said == {tuple(label.suggested[0][:2])}, confidence=max(chances))
+
+    def _is_review(self, submission: Submission) -> bool:
+        may_review = self.member.role >= Role.REVIEWER
+        if submission.review and not may_review:
+            raise ForbiddenError("This needs the reviewer role.")
+        if submission.review is not None:
+            return submission.review
+        current, user_id = self.current[submission.card], self.member.user.id
+        others = [label for label in current if label.user_id != user_id or label.authority == Authority.REVIEWER]
+        waiting = waiting_for(others, self.project.answers_wanted(submission.card))
+        return may_review and (waiting == "review" or (waiting is None and final_label(others) is not None))
+
+    def _round(self, card: int, kind: Kind, authority: Authority) -> int:
+        current = self.current[card]
+        if kind == "undo":
+            own = self.member.user.id, authority
+            return max(
+                (old.round for old in current if (old.user_id, old.authority) == own and old.kind != "undo"), default=0
+            )
+        answers = standing_answers(current)
+        if not answers:
+            return 0
+        # Answers that knew other relations are no second opinions of this one, and must not outvote it.
+        stale_up_to = max((stored.offered_after for stored in self.relations if stored.state == "offered"), default=0)
+        return answers[0].round + all(answer.id <= stale_up_to for answer in answers)
+
+    def _choice(self, chosen: Chosen) -> StoredChoice:
+        for stored in self.relations:
+            if chosen.relation in (stored.id, stored.name) and stored.state != "proposed":
+                return relations.choice_of({one.id: one for one in self.relations}, stored.id, chosen.reversed)
+        raise RelmarkError(f"This project has no relation {chosen.relation!r}.")
+
+    def _siblings(self, card: int) -> list[int]:
+        found = [
+            p.id for p in passages.pairs_of(self.connection, [self.passages[card]]) if p.id != card and not p.removed
+        ]
+        self.current |= labels.current_of(self.connection, found)
+        return found
+
+    def _rest_of_sentence(self, label: StoredLabel) -> list[StoredLabel]:
+        siblings = self._siblings(label.pair_id)
+        taken = queue.held_by_others(self.connection, siblings, self.member.user.id)
+        return [
+            StoredLabel(pair_id, label.user_id, label.annotator, Authority.ANNOTATOR, "answer", key=label.key)
+            for pair_id in siblings
+            if pair_id not in taken and all(old.kind == "undo" for old in self.current[pair_id])
+        ]
+
+    def _undo_rest(self, undo: StoredLabel) -> list[StoredLabel]:
+        """The labels that one key press made share its key, and are undone together."""
+        key = next((old.key for old in self.current[undo.pair_id] if old.voice == undo.voice), None)
+        siblings = self._siblings(undo.pair_id) if key else []
+        together = [
+            old for pair_id in siblings for old in self.current[pair_id] if old.key == key and old.kind == "answer"
+        ]
+        return [replace(old, kind="undo", key=undo.key) for old in together]

@@ -1,4 +1,4 @@
-"""Storing a corpus. Encoding follows in the worker."""
+"""Storing a corpus. Finding entities and encoding follow in the worker."""
 
 import hashlib
 import json
@@ -9,135 +9,169 @@ from dataclasses import dataclass, field, replace
 from sqlalchemy import Connection
 
 from core.corpus import Passage, Relation, in_chunks
+from core.errors import RelmarkError
 from core.formats.report import Report
 from core.progress import Progress, silent
 from db import labels, passages, projects
-from db.labels import Authority, StoredChoice, StoredLabel
+from db.projects import EntityFinding, Project
+from db.settling import Authority, StoredChoice, StoredLabel
 from webapp.home import Home
 from webapp.services import relations
-from webapp.services.projects import checked_name
+from webapp.services.names import checked_text
+from webapp.services.projects import checked_name, find_or_create
 
 Reader = Callable[[Report], Iterable[Passage]]
 
 # Rows a transaction. Annotators' saves wait for one, so it is kept to some tens of milliseconds.
 _CHUNK_SIZE = 2000
+_PREVIEWED = 6
+
+
+@dataclass(frozen=True)
+class Options:
+    described: Sequence[Relation] = ()
+    with_labels: bool = True
+    annotator: str | None = None
+    """For the labels that name none."""
+    as_test: bool = False
+    """The rows measure the models, and are never trained on."""
+    entity_finding: EntityFinding | None = None
+    """Replaces the project's."""
+
+
+@dataclass
+class Survey:
+    """What a first reading found."""
+
+    report: Report = field(default_factory=Report)
+    passages: int = 0
+    without_entities: int = 0
+    names: dict[str, None] = field(default_factory=dict)
+    samples: list[Passage] = field(default_factory=list)
 
 
 @dataclass
 class Imported:
-    report: Report = field(default_factory=Report)
+    report: Report
     new_passages: int = 0
     new_labels: int = 0
 
     def lines(self) -> list[str]:
         read, *notes = self.report.lines()
-        return [
-            f"Read {read}.",
-            f"Stored {self.new_passages:,} new passages and {self.new_labels:,} labels.",
-            *notes,
-        ]
+        return [f"Read {read}.", f"Stored {self.new_passages:,} new passages and {self.new_labels:,} labels.", *notes]
+
+
+def survey(read: Reader) -> Survey:
+    """Reads everything and stores nothing. The samples are the first passages, those with labels before others."""
+    found = Survey()
+    bare: list[Passage] = []
+    for passage in read(found.report):
+        found.names |= dict.fromkeys(link.label for link in passage.links if link.label)
+        found.passages += 1
+        found.without_entities += passage.entities is None
+        if len(samples := found.samples if passage.links else bare) < _PREVIEWED:
+            samples.append(passage)
+    found.samples = [*found.samples, *bare][:_PREVIEWED]
+    return found
 
 
 def import_corpus(
-    home: Home,
-    project_name: str,
-    read: Reader,
-    described: Sequence[Relation] = (),
-    with_labels: bool = True,
-    progress: Progress = silent,
+    home: Home, project_name: str, read: Reader, options: Options, progress: Progress = silent
 ) -> Imported:
     """Creates the project if need be. All is read once before anything is stored, so a bad file changes nothing."""
     project_name = checked_name(project_name)
-    result = Imported()
+    options = replace(
+        options, annotator=checked_text(options.annotator or "", "An annotator's name", 100, True) or None
+    )
+    if options.as_test and not options.with_labels:
+        raise RelmarkError("A test set needs its labels.")
+    if options.entity_finding == EntityFinding(None, ()):
+        raise RelmarkError("Finding entities needs a model or a term list. Give one of them.")
     progress(0, "Checking")
-    names: dict[str, None] = {}
-    total = 0
-    for passage in read(result.report):
-        names |= dict.fromkeys(link.label for link in passage.links if link.label)
-        total += 1
-    undescribed = [result.report.relations.get(name, Relation(name)) for name in names] if with_labels else []
+    found = survey(read)
+    declared = found.report.relations
+    incoming = [*options.described, *(relation for relation in declared.values() if relation.description)]
+    incoming += [declared.get(name, Relation(name)) for name in found.names] if options.with_labels else []
 
     with home.db.write() as connection:
-        project = projects.named(connection, project_name) or projects.create(connection, project_name)
-        relation_ids = relations.merge_in(connection, project.id, [*described, *undescribed], result.report)
+        project = find_or_create(connection, project_name)
+        blanks = relations.merge_in(connection, project.id, incoming, found.report)
+        if options.entity_finding:
+            projects.set_entity_finding(connection, project.id, options.entity_finding)
 
-    occurrences: Counter[bytes] = Counter()
-    done = 0
+    storer, done = _Storer(project, options, blanks, Imported(found.report)), 0
     for chunk in in_chunks(read(Report()), _CHUNK_SIZE):
-        if not with_labels:
+        if not options.with_labels:
             chunk = [replace(passage, links=(), complete=False) for passage in chunk]
-        by_fingerprint = {_fingerprint(passage, occurrences): passage for passage in chunk}
+        fingerprinted = [(storer.fingerprint(passage), passage) for passage in chunk]
         with home.db.write() as connection:
-            _store(connection, project.id, by_fingerprint, relation_ids, result)
+            storer.store(connection, fingerprinted)
         done += len(chunk)
-        progress(done / total, "Storing")
-    return result
+        progress(done / found.passages, "Storing")
+    return storer.result
 
 
-def _fingerprint(passage: Passage, occurrences: Counter[bytes]) -> bytes:
-    """A file's own repeats stay separate rows, while importing it again finds each of them."""
-    entities = passage.entities and [(entity.start, entity.end, entity.type) for entity in passage.entities]
-    identity = json.dumps(
-        [passage.text, entities, passage.id, passage.meta, passage.document, passage.offset], sort_keys=True
+@dataclass
+class _Storer:
+    project: Project
+    options: Options
+    blanks: Mapping[str, StoredChoice]
+    """A choice of each relation, by its name in the files."""
+    result: Imported
+    occurrences: Counter[tuple[bytes, frozenset[str]]] = field(default_factory=Counter)
+
+    def fingerprint(self, passage: Passage) -> bytes:
+        """A file's repeats stay separate rows, unless by different annotators. Importing again finds each."""
+        entities = passage.entities and [(entity.start, entity.end, entity.type) for entity in passage.entities]
+        identity = [passage.text, entities, passage.id, passage.meta, passage.document, passage.offset]
+        digest = hashlib.blake2b(json.dumps(identity, sort_keys=True).encode(), digest_size=16).digest()
+        version = digest, frozenset(link.annotator for link in passage.links if link.annotator)
+        self.occurrences[version] += 1
+        return digest + self.occurrences[version].to_bytes(4)
+
+    def store(self, connection: Connection, chunk: Sequence[tuple[bytes, Passage]]) -> None:
+        ids = passages.ids_by_fingerprint(connection, self.project.id, [fingerprint for fingerprint, _ in chunk])
+        if self.options.as_test:
+            passages.mark_as_test(connection, self.project.id, ids.values())
+        new = {fingerprint: passage for fingerprint, passage in chunk if fingerprint not in ids}
+        ids |= passages.add(connection, self.project.id, new, self.options.as_test)
+        self.result.new_passages += len(new)
+        self.result.report.note("Passages that the project already had, merged", count=len(chunk) - len(new))
+
+        labelled = [(ids[fingerprint], passage) for fingerprint, passage in chunk if passage.links or passage.complete]
+        pair_ids = passages.pair_ids(connection, [passage_id for passage_id, _ in labelled])
+        current = labels.current_of(connection, list(pair_ids.values()) if len(new) < len(chunk) else [])
+        incoming = [
+            StoredLabel(pair_ids[passage_id, *pair], None, annotator, Authority.IMPORTED, "answer", chosen)
+            for passage_id, passage in labelled
+            for pair, annotator, chosen in self._answers(passage)
+        ]
+        fresh = [label for label in incoming if not _is_echo(label, current[label.pair_id])]
+        self.result.new_labels += labels.record(connection, self.project, fresh, current)
+
+    def _answers(self, passage: Passage) -> Iterator[tuple[tuple[int, int], str | None, tuple[StoredChoice, ...]]]:
+        said: dict[tuple[int, int], dict[str | None, list[StoredChoice]]] = defaultdict(dict)
+        for link in passage.links:
+            pair = passage.in_text_order(link.head, link.tail)
+            chosen = said[pair].setdefault(link.annotator, [])
+            if link.label is not None:
+                blank = self.blanks[link.label]
+                reverse = (pair[0] != link.head) != blank.reversed
+                chosen.append(StoredChoice(blank.relation_id, reverse, blank.symmetric, link.id, link.meta))
+        if passage.complete:
+            annotators = {link.annotator for link in passage.links}
+            only_annotator = annotators.pop() if len(annotators) == 1 else None
+            for unlisted in passage.pairs():
+                said.setdefault((unlisted.first, unlisted.second), {only_annotator: []})
+        for pair, by_annotator in said.items():
+            for annotator, chosen in by_annotator.items():
+                yield pair, annotator or self.options.annotator, tuple(chosen)
+
+
+def _is_echo(label: StoredLabel, current: Sequence[StoredLabel]) -> bool:
+    """Whether it only brings back, from the project's own export, an answer that was given in the app."""
+    return any(
+        label.says_the_same_as(held) and (label.annotator in (None, held.annotator) or not label.choices)
+        for held in current
+        if held.user_id is not None
     )
-    digest = hashlib.blake2b(identity.encode(), digest_size=16).digest()
-    occurrences[digest] += 1
-    return digest + occurrences[digest].to_bytes(4)
-
-
-def _store(
-    connection: Connection,
-    project_id: int,
-    chunk: Mapping[bytes, Passage],
-    relation_ids: Mapping[str, int],
-    result: Imported,
-) -> None:
-    ids = passages.ids_by_fingerprint(connection, project_id, chunk.keys())
-    result.report.note("Passages that the project already had", count=len(ids))
-    new = {fingerprint: passage for fingerprint, passage in chunk.items() if fingerprint not in ids}
-    ids |= passages.add(connection, project_id, new)
-    result.new_passages += len(new)
-
-    labelled = {ids[key]: passage for key, passage in chunk.items() if passage.links or passage.complete}
-    pair_ids = passages.pair_ids(connection, labelled.keys())
-    incoming = [
-        StoredLabel(pair_ids[passage_id, *pair], None, annotator, Authority.IMPORTED, "answer", chosen)
-        for passage_id, passage in labelled.items()
-        for pair, annotator, chosen in _answers(passage, relation_ids)
-    ]
-    if len(new) < len(chunk):
-        incoming = _not_yet_held(connection, incoming)
-    result.new_labels += labels.record(connection, project_id, incoming)
-
-
-def _answers(
-    passage: Passage, relation_ids: Mapping[str, int]
-) -> Iterator[tuple[tuple[int, int], str | None, tuple[StoredChoice, ...]]]:
-    said: dict[tuple[int, int], dict[str | None, list[StoredChoice]]] = defaultdict(dict)
-    for link in passage.links:
-        pair = passage.in_text_order(link.head, link.tail)
-        chosen = said[pair].setdefault(link.annotator, [])
-        if link.label is not None:
-            chosen.append(StoredChoice(relation_ids[link.label], pair[0] != link.head, link.id, link.meta))
-    if passage.complete:
-        annotators = {link.annotator for link in passage.links}
-        only_annotator = annotators.pop() if len(annotators) == 1 else None
-        for unlisted in passage.pairs():
-            said.setdefault((unlisted.first, unlisted.second), {only_annotator: []})
-    for pair, by_annotator in said.items():
-        for annotator, chosen in by_annotator.items():
-            yield pair, annotator, tuple(chosen)
-
-
-def _not_yet_held(connection: Connection, incoming: Sequence[StoredLabel]) -> list[StoredLabel]:
-    """Leave out what a project's own export brings back: the answers that people gave in the app."""
-    current = labels.current_of(connection, [label.pair_id for label in incoming])
-    return [
-        label
-        for label in incoming
-        if not any(
-            label.says_the_same_as(held) and (label.annotator in (None, held.annotator) or not label.choices)
-            for held in current[label.pair_id]
-            if held.user_id is not None
-        )
-    ]

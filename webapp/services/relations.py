@@ -1,7 +1,8 @@
 """Describing relations. Labels name a relation by id, so they outlive any edit."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection
 
@@ -10,8 +11,9 @@ from core.errors import ForbiddenError, NotFoundError, RelmarkError
 from core.formats.checks import means_no_relation
 from core.formats.limits import MAX_NAME_LENGTH
 from core.formats.report import Report
-from db import labels, projects, relations
-from db.relations import StoredRelation
+from db import labels, passages, projects, relations
+from db.relations import Hint, State, StoredRelation
+from db.settling import StoredChoice
 from db.users import Role
 from webapp.services.access import Member
 from webapp.services.names import checked_text
@@ -19,6 +21,14 @@ from webapp.services.names import checked_text
 MAX_RELATIONS = 2000
 _MAX_DESCRIPTION_LENGTH = 2000
 _MAX_LIST_LENGTH = 100
+
+
+class Mark(NamedTuple):
+    """A tick or a cross on one of a description's matches."""
+
+    pair_id: int
+    reversed: bool
+    holds: bool
 
 
 def checked(relation: Relation) -> Relation:
@@ -47,35 +57,68 @@ def listed(member: Member) -> list[tuple[StoredRelation, int]]:
         return [(stored, counts.get(stored.id, 0)) for stored in relations.of_project(connection, member.project.id)]
 
 
-def add(member: Member, relation: Relation) -> int:
-    relation = checked(relation)
+def add(member: Member, relation: Relation, marks: Sequence[Mark] = ()) -> StoredRelation:
+    """Where the project asks for approval, only an admin's relation is offered at once."""
+    relation, project = checked(relation), member.project
+    state: State = "proposed" if project.relations_need_approval and member.role < Role.ADMIN else "offered"
     with member.home.db.write() as connection:
-        existing = relations.of_project(connection, member.project.id)
+        existing = relations.of_project(connection, project.id)
         _refuse_taken_name(existing, relation.name)
-        return _add(connection, member.project.id, relation, len(existing), member.user.id)
+        relation_id = _add(connection, project.id, relation, len(existing), state=state, created_by=member.user.id)
+        _add_marks(connection, member, relation_id, marks)
+        return relations.of_project(connection, project.id)[-1]
 
 
-def edit(member: Member, relation_id: int, relation: Relation) -> None:
+def edit(
+    member: Member, relation_id: int, relation: Relation, new_meaning: bool = False, marks: Sequence[Mark] = ()
+) -> None:
+    """With a new meaning, earlier labels teach nothing of the relation, and those that it probably changes reopen."""
     relation = checked(relation)
     with member.home.db.write() as connection:
         existing = relations.of_project(connection, member.project.id)
-        _require_editable(member, existing, relation_id)
-        _refuse_taken_name([stored for stored in existing if stored.id != relation_id], relation.name)
+        stored = _editable(member, existing, relation_id)
+        _refuse_taken_name([other for other in existing if other.id != relation_id], relation.name)
         relations.change(connection, relation_id, **asdict(relation))
+        if new_meaning:
+            last = labels.last_id(connection, member.project.id)
+            relations.change(connection, relation_id, offered_after=last, redefined_after=last)
+            relations.drop_hints(connection, relation_id)
+        if relation.symmetric != stored.relation.symmetric:
+            labels.settle_anew(connection, member.project, labels.pairs_with(connection, relation_id))
+        _add_marks(connection, member, relation_id, marks)
         projects.revise(connection, member.project.id)
 
 
-def set_archived(member: Member, relation_id: int, archived: bool) -> None:
+def set_state(member: Member, relation_id: int, state: Literal["offered", "archived"]) -> None:
+    """Archives, restores or approves."""
     with member.home.db.write() as connection:
-        stored = _require_editable(member, relations.of_project(connection, member.project.id), relation_id)
-        if stored.archived and not archived:
-            relations.change(connection, relation_id, offered_after=labels.last_id(connection, member.project.id))
-        relations.change(connection, relation_id, archived=archived)
+        stored = _editable(member, relations.of_project(connection, member.project.id), relation_id)
+        if state == "offered" and stored.state != "offered":
+            if member.project.relations_need_approval and member.role < Role.ADMIN:
+                raise ForbiddenError("In this project an admin approves the relations on offer.")
+            last = labels.last_id(connection, member.project.id)
+            relations.change(connection, relation_id, offered_after=last, merged_into=None)
+        relations.change(connection, relation_id, state=state)
         projects.revise(connection, member.project.id)
 
 
-def merge_in(connection: Connection, project_id: int, incoming: Iterable[Relation], report: Report) -> dict[str, int]:
-    """Add an import's relations, leaving described ones as they are. Returns ids by the incoming names."""
+def merge(member: Member, source_id: int, target_id: int, swap: bool) -> None:
+    """The source's labels become the target's, with head and tail swapped if the two are inverses."""
+    with member.home.db.write() as connection:
+        existing = relations.of_project(connection, member.project.id)
+        source, target = (_editable(member, existing, relation_id) for relation_id in (source_id, target_id))
+        if source == target or target.state != "offered":
+            raise RelmarkError("Choose another relation, that is on offer, to merge into.")
+        concerned = labels.pairs_with(connection, source_id)
+        relations.move_labels(connection, source_id, target_id, swap)
+        relations.change(connection, source_id, state="archived", merged_into=[target_id, swap])
+        labels.settle_anew(connection, member.project, concerned)
+
+
+def merge_in(
+    connection: Connection, project_id: int, incoming: Iterable[Relation], report: Report
+) -> dict[str, StoredChoice]:
+    """Add an import's relations, leaving described ones as they are. Returns a forward choice by incoming name."""
     stored = relations.of_project(connection, project_id)
     known = {alias: (s.id, s.relation) for s in stored for alias in s.relation.aliases}
     known |= {s.name: (s.id, s.relation) for s in stored}
@@ -83,7 +126,7 @@ def merge_in(connection: Connection, project_id: int, incoming: Iterable[Relatio
     for given in incoming:
         relation = checked(given)
         if relation.name not in known:
-            added = _add(connection, project_id, relation, count, None), relation
+            added = _add(connection, project_id, relation, count, state="offered"), relation
             known = dict.fromkeys(relation.aliases, added) | known | {relation.name: added}
             count += 1
             if not relation.description:
@@ -95,25 +138,33 @@ def merge_in(connection: Connection, project_id: int, incoming: Iterable[Relatio
         elif relation.description and relation.description != present.description:
             report.note("Relations that keep the description that the project already has", relation.name)
         ids[given.name] = relation_id
-    return ids
+    by_id = {s.id: s for s in relations.of_project(connection, project_id)}
+    return {name: relations.choice_of(by_id, relation_id, False) for name, relation_id in ids.items()}
 
 
-def _add(connection: Connection, project_id: int, relation: Relation, count: int, user_id: int | None) -> int:
+def _add(connection: Connection, project_id: int, relation: Relation, count: int, **values: object) -> int:
     if count >= MAX_RELATIONS:
         raise RelmarkError(f"A project can have at most {MAX_RELATIONS:,} relations.")
     projects.revise(connection, project_id)
-    offered_after = labels.last_id(connection, project_id)
-    return relations.add(connection, project_id, relation, offered_after=offered_after, created_by=user_id)
+    return relations.add(
+        connection, project_id, relation, offered_after=labels.last_id(connection, project_id), **values
+    )
+
+
+def _add_marks(connection: Connection, member: Member, relation_id: int, marks: Sequence[Mark]) -> None:
+    owned = passages.owned(connection, member.project.id, [mark.pair_id for mark in marks])
+    hints = [Hint(relation_id, mark.pair_id, mark.holds, mark.reversed) for mark in marks if mark.pair_id in owned]
+    relations.add_hints(connection, member.user.id, hints)
 
 
 def _refuse_taken_name(others: Iterable[StoredRelation], name: str) -> None:
     for other in others:
         if other.name.casefold() == name.casefold():
-            state = "an archived" if other.archived else "a"
+            state = {"offered": "a", "proposed": "a proposed", "archived": "an archived"}[other.state]
             raise RelmarkError(f"There is already {state} relation named {other.name!r}.")
 
 
-def _require_editable(member: Member, existing: Iterable[StoredRelation], relation_id: int) -> StoredRelation:
+def _editable(member: Member, existing: Iterable[StoredRelation], relation_id: int) -> StoredRelation:
     stored = next((stored for stored in existing if stored.id == relation_id), None)
     if stored is None:
         raise NotFoundError("This project has no such relation.")

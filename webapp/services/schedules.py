@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from tzlocal import get_localzone_name
 
 from core.errors import RelmarkError
-from db import labels, runs
+from db import labels, projects, runs
 from db.runs import Schedule, ScheduleKind
 from db.tables import now
 from webapp.home import Home
@@ -64,7 +64,8 @@ def fire_due(home: Home, moment: datetime) -> None:
 
 
 def _is_due(connection: Connection, schedule: Schedule, moment: datetime) -> bool:
-    if any(run.project_id == schedule.project_id for run in runs.active(connection)):
+    busy = any(run.project_id == schedule.project_id for run in runs.active(connection))
+    if busy or projects.get(connection, schedule.project_id).deleted_at:
         return False
     return schedule.due_at <= moment if schedule.due_at else _new_labels(connection, schedule) >= schedule.amount
 

@@ -69,3 +69,16 @@ def set_shots(home: Home, project_id: int, shots: int | None) -> None:
         raise RelmarkError("Labels per relation must be between 2 and 100,000, or empty for the default.")
     with home.db.write() as connection:
         projects.change(connection, project_id, shots=shots)
+
+
+def use_run(home: Home, project_id: int, run_id: int | None) -> None:
+    """Roll back or forward to a run's model or, with None, go on without a few-shot model."""
+    with home.lock("models"):
+        if run_id is not None and not has_model(home, find_run(home, project_id, run_id)):
+            raise RelmarkError("That run has no model, or its model has been pruned.")
+        with home.db.write() as connection:
+            projects.revise(connection, project_id, live_run_id=run_id)
+
+
+def has_model(home: Home, run: Run) -> bool:
+    return run.state == "done" and home.model_folder(run.id).exists()

@@ -13,6 +13,7 @@ export class Deck {
   relations = [];
   pairs = 0;
   labelled = 0;
+  toReview = 0;
   reason = null;
   trouble = null;
   refused = [];
@@ -25,15 +26,17 @@ export class Deck {
   #activeAt = performance.now();
   #wake = () => {};
   #woken = false;
+  #turn = Promise.resolve();
 
-  // `mayChange` says whether the card on show may be given new suggestions.
-  constructor(project, { onChange, mayChange }) {
+  // The listeners are `onChange`, `isVisible`, and `mayChange`: whether the card on show may get new suggestions.
+  constructor(project, review, listeners) {
     this.address = `api/projects/${encodeURIComponent(project)}/screen`;
-    this.screen = sessionStorage.getItem("relmark-screen") ?? randomKey();
+    const item = `relmark-screen-${review}`;
+    this.screen = sessionStorage.getItem(item) ?? randomKey();
     // Kept only across a reload, because a duplicated tab would inherit it and share the cards.
-    sessionStorage.removeItem("relmark-screen");
-    addEventListener("pagehide", () => sessionStorage.setItem("relmark-screen", this.screen));
-    Object.assign(this, { onChange, mayChange });
+    sessionStorage.removeItem(item);
+    addEventListener("pagehide", () => sessionStorage.setItem(item, this.screen));
+    Object.assign(this, { review }, listeners);
     this.#run();
   }
 
@@ -41,9 +44,9 @@ export class Deck {
     return this.cards[0];
   }
 
-  submit(card, kind, relations, durationMs) {
+  submit(card, kind, relations, durationMs, comment) {
     const previous = this.history.find((entry) => entry.card.id === card.id);
-    this.#record(card, kind, relations, durationMs);
+    this.#record(card, kind, relations, durationMs, comment);
     this.#undoable.push({ card, previous });
     this.#answeredAt.push(performance.now());
   }
@@ -56,12 +59,14 @@ export class Deck {
     else this.#record(card, "undo", [], null);
   }
 
-  #record(card, kind, relations, durationMs) {
+  #record(card, kind, relations, durationMs, comment) {
     this.outbox.add({
       card: card.id,
       kind,
       relations: relations.map((relation) => [relation.id, relation.reversed]),
       duration_ms: durationMs,
+      comment,
+      review: this.review,
       suggested: card.suggestions.map((s) => [s.id, s.reversed, s.probability, s.source]),
     });
     this.history = this.history.filter((entry) => entry.card.id !== card.id);
@@ -69,7 +74,11 @@ export class Deck {
     if (kind === "undo") {
       this.cards.unshift(card);
     } else {
-      this.history.unshift({ card, kind, relations });
+      this.history.unshift({ card, kind: kind === "rest" ? "answer" : kind, relations });
+      for (const sibling of kind === "rest" ? this.cards.filter((other) => other.passage === card.passage && !other.earlier) : []) {
+        this.#answeredMeanwhile.add(sibling.id);
+        this.cards = this.cards.filter((other) => other !== sibling);
+      }
       this.#answeredMeanwhile.add(card.id);
     }
     this.#woken = true;
@@ -82,11 +91,41 @@ export class Deck {
     this.#activeAt = performance.now();
   }
 
+  refresh() {
+    this.#woken = true;
+    this.#wake();
+  }
+
+  // Returns a question to confirm, or nothing once the edit is made.
+  editEntity(card, change) {
+    return this.#inTurn(async () => {
+      await this.#flush();
+      const reply = await this.call(`passages/${card.passage}/entities`, { screen: this.screen, version: card.version, ...change });
+      if (reply.confirm) return reply.confirm;
+      const edited = new Map(reply.cards.map(({ suggestions, ...rest }) => [rest.id, rest]));
+      const mended = (old) => (old.passage !== card.passage ? [old] : edited.has(old.id) ? [{ ...old, ...edited.get(old.id) }] : []);
+      const changed = reply.changed.map((id) => ({ ...edited.get(id), suggestions: [], pending: true }));
+      const [shown, ...behind] = this.cards.flatMap(mended);
+      const cards = [shown, ...changed, ...behind].filter(Boolean);
+      this.cards = [...new Map([...cards, ...changed].map((one) => [one.id, one])).values()];
+      this.history = this.history.flatMap((entry) => mended(entry.card).map((one) => ({ ...entry, card: one })));
+      this.#undoable = [];
+      this.refresh();
+    });
+  }
+
+  // A deal that was under way during an edit would bring back the cards as they were.
+  #inTurn(task) {
+    const done = this.#turn.then(task);
+    this.#turn = done.catch(() => {});
+    return done;
+  }
+
   async loadHistory() {
     const oldest = this.history.findLast((entry) => entry.label_id)?.label_id;
-    const { entries } = await this.#call(oldest ? `history?before=${oldest}` : "history");
+    const { entries } = await this.call(`history?review=${this.review}${oldest ? `&before=${oldest}` : ""}`);
     const known = new Set([...this.history.map((entry) => entry.card.id), ...this.cards.map((card) => card.id)]);
-    this.history.push(...entries.filter((entry) => !known.has(entry.card.id)));
+    this.history.push(...entries.filter((entry) => !known.has(entry.card.id) && known.add(entry.card.id)));
     this.moreHistory = entries.length >= 50;
     this.onChange();
   }
@@ -99,7 +138,7 @@ export class Deck {
         // An idle screen lets its leases run out, so that others get the cards.
         const idle = performance.now() - this.#activeAt > IDLE_AFTER_MS && this.current;
         await this.#flush();
-        if (!idle) await this.#deal();
+        if (!idle && (!this.review || this.isVisible())) await this.#inTurn(() => this.#deal());
         if (!hasHistory) {
           await this.#flush();
           await this.loadHistory();
@@ -114,14 +153,14 @@ export class Deck {
       if (this.#woken && !this.trouble) continue;
       await new Promise((resolve) => {
         this.#wake = this.trouble ? () => {} : resolve;
-        setTimeout(resolve, this.current && !this.trouble ? REFRESH_MS : 500);
+        setTimeout(resolve, this.trouble || !this.current ? 500 : this.current.pending ? 200 : REFRESH_MS);
       });
     }
   }
 
   async #flush() {
     if (!this.outbox?.size) return;
-    const { refused } = await this.outbox.flush((body) => this.#call("answers", body));
+    const { refused } = await this.outbox.flush((body) => this.call("answers", body));
     this.refused.push(...refused);
     this.onChange();
   }
@@ -135,33 +174,37 @@ export class Deck {
     const kept = this.cards.slice(0, count).map((card) => card.id);
     const unsent = this.outbox?.entries().map((entry) => entry.card).slice(0, 200) ?? [];
     // Enough to work on through a dropped connection, without hoarding the end of a project.
-    const spare = this.outbox ? Math.min(40, Math.ceil((this.pairs - this.labelled) / 3)) : 10;
+    const spare = this.outbox && !this.review ? Math.min(40, Math.ceil((this.pairs - this.labelled) / 3)) : 10;
     this.#answeredMeanwhile.clear();
-    const hand = await this.#call("deal", { screen: this.screen, keep: [...kept, ...unsent], limit: Math.max(spare, 1) + pace });
+    const hand = await this.call(this.review ? "deal-for-review" : "deal", { screen: this.screen, keep: [...kept, ...unsent], limit: Math.max(spare, 1) + pace });
     if (!this.outbox) this.#woken = true;
     this.outbox ??= new Outbox(hand.outbox);
     if (hand.outbox !== this.outbox.name) throw { message: "Someone else has logged in. Reload the page." };
 
-    const done = new Set([...this.#answeredMeanwhile, ...unsent, ...this.outbox.entries().map((entry) => entry.card)]);
-    const fresh = new Map(hand.cards.filter((card) => !done.has(card.id)).map((card) => [card.id, card]));
+    const unsaved = this.outbox.entries();
+    const done = new Set([...this.#answeredMeanwhile, ...unsent, ...unsaved.map((entry) => entry.card)]);
+    const finished = new Set(unsaved.filter((entry) => entry.kind === "rest").map((entry) => this.history.find((old) => old.card.id === entry.card)?.card.passage));
+    const fresh = new Map(hand.cards.filter((card) => !done.has(card.id) && !finished.has(card.passage)).map((card) => [card.id, card]));
+    // The server has no suggestions for a card that has left its queue, or has yet to enter it.
+    const renewed = (card) => (fresh.get(card.id)?.suggestions.length || fresh.get(card.id)?.blind ? fresh.get(card.id) : card);
     const [shown, ...behind] = this.cards;
     const cards = [];
-    if (shown) {
+    // Unseen, a card that someone else has answered meanwhile can simply go.
+    if (shown && (fresh.has(shown.id) || this.isVisible() || !kept.includes(shown.id))) {
       // Suggestions must not change under a finger that is about to press their number.
-      const renewed = hand.revision !== this.#revision && this.mayChange() ? fresh.get(shown.id) : null;
-      cards.push(renewed?.suggestions.length ? renewed : shown);
+      cards.push(shown.pending || (hand.revision !== this.#revision && this.mayChange()) ? renewed(shown) : shown);
       fresh.delete(shown.id);
     }
     for (const card of behind.filter((card) => kept.includes(card.id) && fresh.has(card.id))) {
-      cards.push(fresh.get(card.id).suggestions.length ? fresh.get(card.id) : card);
+      cards.push(renewed(card));
       fresh.delete(card.id);
     }
     this.cards = [...cards, ...fresh.values()];
     this.#revision = hand.revision;
-    Object.assign(this, { relations: hand.relations, pairs: hand.pairs, labelled: hand.labelled, reason: hand.reason });
+    for (const name of ["relations", "pairs", "labelled", "toReview", "reason"]) this[name] = hand[name];
   }
 
-  async #call(route, body) {
+  async call(route, body) {
     const post = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
     let reply, content;
     try {

@@ -1,38 +1,42 @@
-// The labelling screen: what is on show, and what each key does.
+// The screen for labelling and for review: what is on show, and what each key does.
 
+import { offered, same, searched } from "./choices.js";
 import { Deck } from "./deck.js";
-import { el, help, historyEntry, key, option, sentence, statement } from "./view.js";
+import { entityEditor } from "./entities.js";
+import * as sidebar from "./sidebar.js";
+import { el, help, key, option, sentence, statements } from "./view.js";
 
-const NO_RELATION = { id: null, reversed: false, description: "The sentence states none of the relations for this pair." };
 const HISTORY_PAGE = 50;
+const PLACEHOLDERS = { search: "Search all relations", flag: "A comment for the reviewer, then Enter" };
 // Gradio may draw the element anew; the cards and the loop that saves answers outlive that.
 const decks = new Map();
 
 class LabellingScreen extends HTMLElement {
-  revisiting = null;
-  reversed = false;
-  ticked = null;
-  search = null;
-  helping = false;
   historyLength = HISTORY_PAGE;
   #drawn = {};
   #onKey = (event) => this.onKey(event);
 
   connectedCallback() {
     this.parts = Object.fromEntries(["card", "actions", "progress", "history"].map((name) => [name, el("div", { class: name })]));
-    this.input = el("input", { type: "search", placeholder: "Search all relations", oninput: () => this.startSearch() });
+    this.input = el("input", { maxlength: 1000, oninput: () => this.act(() => (this.typing.index = 0)) });
     this.#drawn = {};
     this.replaceChildren(
       el("section", { class: "work" }, this.parts.card, this.parts.actions),
       el("aside", {}, this.parts.progress, el("h2", {}, "Your answers"), this.parts.history),
     );
-    const project = this.getAttribute("project");
-    const listeners = { onChange: () => this.draw(), mayChange: () => !this.checkVisibility() || this.justOpened() };
-    if (!decks.has(project)) decks.set(project, new Deck(project, listeners));
-    this.deck = Object.assign(decks.get(project), listeners);
+    const [project, review] = [this.getAttribute("project"), this.hasAttribute("review")];
+    const listeners = {
+      onChange: () => this.draw(),
+      isVisible: () => this.checkVisibility(),
+      // A relation described a moment ago on another page should reach the card that is waiting.
+      mayChange: () => !this.checkVisibility() || performance.now() - this.openedAt < 4000,
+    };
+    if (!decks.has(review)) decks.set(review, new Deck(project, review, listeners));
+    this.deck = Object.assign(decks.get(review), listeners);
     document.addEventListener("keydown", this.#onKey, true);
     this.observer = new ResizeObserver(() => this.onVisibility());
     this.observer.observe(this);
+    this.reset();
     this.draw();
   }
 
@@ -43,14 +47,17 @@ class LabellingScreen extends HTMLElement {
 
   onVisibility() {
     const visible = this.checkVisibility();
-    if (visible && !this.wasVisible) this.openedAt = this.shownAt = performance.now();
+    if (visible && !this.wasVisible) {
+      this.openedAt = this.shownAt = performance.now();
+      this.deck.touch();
+      this.deck.refresh();
+    }
     this.wasVisible = visible;
-    this.deck.touch();
   }
 
-  // A relation described a moment ago on another page should reach the card that is waiting.
-  justOpened() {
-    return performance.now() - this.openedAt < 4000;
+  reset(revisiting = null) {
+    // `typing` is a search or a flag's comment; `sheet` is the help or the guidelines, shown in the card's place.
+    Object.assign(this, { revisiting, reversed: false, ticked: null, typing: null, sheet: null, context: null, editor: null });
   }
 
   get card() {
@@ -58,36 +65,18 @@ class LabellingScreen extends HTMLElement {
   }
 
   get choices() {
-    const relations = new Map(this.deck.relations.map((relation) => [relation.id, relation]));
-    if (this.search) {
-      const words = this.input.value.toLowerCase().split(/\s+/);
-      const has = (text) => words.every((word) => text.toLowerCase().includes(word));
-      const all = this.deck.relations;
-      const found = new Set([
-        ...all.filter((r) => r.name.toLowerCase() === words.join(" ")),
-        ...all.filter((r) => has(r.name)),
-        ...all.filter((r) => has(`${r.name} ${r.description}`)),
-      ]);
-      return [...found].map((relation) => ({ ...relation, reversed: this.reversed && !relation.symmetric }));
-    }
-    return this.card.suggestions.flatMap((suggestion) => {
-      if (suggestion.id === null) return { ...suggestion, ...NO_RELATION };
-      const relation = relations.get(suggestion.id);
-      if (!relation) return [];
-      // The probability was for the other direction.
-      const turned = this.reversed && !relation.symmetric;
-      return { ...suggestion, ...relation, ...(turned && { reversed: !suggestion.reversed, source: null }) };
-    });
+    const { relations } = this.deck;
+    if (this.typing?.purpose === "search") return searched(relations, this.input.value, this.reversed);
+    return this.typing ? [] : offered(this.card, relations, this.reversed);
   }
 
   onKey(event) {
-    const typing = event.target.closest?.("input, textarea, select, [contenteditable]") && event.target !== this.input;
-    if (typing || !this.checkVisibility() || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+    const elsewhere = event.target.closest?.("input, textarea, select, [contenteditable]") && event.target !== this.input;
+    if (elsewhere || !this.checkVisibility() || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+    if (event.key === "Tab" && !this.typing) this.tabbed = true;
     // Enter and Space belong to a control that was reached with Tab.
-    const onControl = event.target.closest?.("button, a") && this.tabbed;
-    if (event.key === "Tab" && !this.search) this.tabbed = true;
-    if (onControl && (event.key === "Enter" || event.key === " ")) return;
-    const action = this.search ? this.searchKeys()[event.key] : this.cardAction(event);
+    if (this.tabbed && event.target.closest?.("button, a") && (event.key === "Enter" || event.key === " ")) return;
+    const action = this.typing ? this.typingKeys()[event.key] : this.actionFor(event.key.toLowerCase(), event.code);
     if (!action) return;
     event.preventDefault();
     event.stopPropagation();
@@ -103,68 +92,75 @@ class LabellingScreen extends HTMLElement {
     this.draw();
   }
 
-  cardAction(event) {
-    const name = event.key.toLowerCase();
-    const undo = () => this.undo();
+  actionFor(name, code = "") {
+    const undo = () => (this.deck.undo(), this.reset());
     const always = {
-      "?": () => (this.helping = !this.helping),
-      escape: () => this.reset(),
+      "?": () => (this.sheet = this.sheet?.help ? null : { help: true }),
+      g: () => (this.sheet?.help || !this.sheet ? this.fetchInto("sheet", "guidelines") : (this.sheet = null)),
+      escape: () => (this.sheet ? (this.sheet = null) : this.reset()),
       u: undo,
       backspace: undo,
       arrowleft: () => this.step(1),
       arrowright: () => this.step(-1),
     };
-    if (always[name] || !this.card) return always[name];
+    if (always[name] || !this.card || this.sheet || this.editor) return always[name];
     // By position too, for layouts on which digits need Shift.
-    const digit = /^\d$/.test(name) ? name : event.code.match(/^Digit(\d)$/)?.[1];
-    const accept = () => (this.ticked ? this.ticked.length && this.answer(this.ticked) : this.pick(this.choices[0]));
+    const digit = /^\d$/.test(name) ? name : code.match(/^Digit(\d)$/)?.[1];
+    const accept = () => (this.ticked ? this.ticked.length && this.answer(this.ticked) : this.hasFavourite && this.pick(this.choices[0]));
     const none = () => this.answer([]);
     const keys = {
       enter: accept,
       " ": accept,
       n: none,
       r: () => (this.reversed = !this.reversed),
-      a: () => (this.ticked = this.ticked ? null : [...(this.revisiting?.relations ?? [])]),
-      "/": () => this.startSearch(),
+      a: () => (this.ticked = this.ticked ? null : [...(this.revisiting?.relations ?? this.card.earlier ?? [])]),
+      "/": () => this.startTyping("search"),
       s: () => this.answer([], "skip"),
+      c: () => (this.context ? (this.context = null) : this.fetchInto("context", `passages/${this.card.passage}/context`)),
+      ...(!this.deck.review && { x: () => this.answer([], "rest"), f: () => this.startTyping("flag") }),
     };
     return keys[name] ?? (digit === "0" ? none : digit && (() => this.pick(this.choices[digit - 1])));
   }
 
-  searchKeys() {
-    const move = (by) => () => (this.search.index = Math.max(0, Math.min(this.search.index + by, this.choices.length - 1)));
+  typingKeys() {
+    const { typing } = this;
+    const move = (by) => () => (typing.index = Math.max(0, Math.min(typing.index + by, this.choices.length - 1)));
     return {
-      Enter: () => this.pick(this.choices[this.search.index]),
-      Escape: () => (this.search = null),
+      Enter: () => (typing.purpose === "flag" ? this.answer([], "flag", this.input.value) : this.pick(this.choices[typing.index])),
+      Escape: () => (this.typing = null),
       Tab: () => (this.reversed = !this.reversed),
       ArrowDown: move(1),
       ArrowUp: move(-1),
     };
   }
 
-  startSearch() {
-    if (!this.search) this.input.value = "";
-    this.search = { index: 0 };
-    this.draw();
+  startTyping(purpose) {
+    Object.assign(this.input, { value: "", placeholder: PLACEHOLDERS[purpose] });
+    this.typing = { purpose, index: 0 };
+  }
+
+  async fetchInto(field, route) {
+    const { card } = this;
+    const reply = await this.deck.call(route).catch((error) => ({ problem: error.message }));
+    if (this.card?.id === card?.id) this.act(() => (this[field] = reply));
+  }
+
+  // A plain list of the relations has no first choice to accept.
+  get hasFavourite() {
+    return Boolean(this.card.suggestions.length || this.card.opinions?.length);
   }
 
   pick(choice) {
     if (!choice) return;
-    if (choice.id === null) return this.answer([]);
-    if (!this.ticked) return this.answer([choice]);
-    const others = this.ticked.filter((one) => !same(one, choice));
-    this.ticked = others.length < this.ticked.length ? others : [...others, choice];
-    if (this.search) Object.assign(this, { search: null, reversed: false });
+    const [relation] = choice.relations;
+    if (!this.ticked || !relation) return this.answer(choice.relations);
+    const others = this.ticked.filter((one) => !same(one, relation));
+    this.ticked = others.length < this.ticked.length ? others : [...others, relation];
+    if (this.typing) Object.assign(this, { typing: null, reversed: false });
   }
 
-  answer(choices, kind = "answer") {
-    const relations = choices.map(({ id, name, reversed, symmetric }) => ({ id, name, reversed, symmetric }));
-    this.deck.submit(this.card, kind, relations, Math.min(Math.round(performance.now() - this.shownAt), 2 ** 31 - 1));
-    this.reset();
-  }
-
-  undo() {
-    this.deck.undo();
+  answer(relations, kind = "answer", comment = null) {
+    this.deck.submit(this.card, kind, relations, Math.min(Math.round(performance.now() - this.shownAt), 2 ** 31 - 1), comment);
     this.reset();
   }
 
@@ -173,24 +169,25 @@ class LabellingScreen extends HTMLElement {
     if (index < this.deck.history.length) this.reset(this.deck.history[index]);
   }
 
-  reset(revisiting = null) {
-    Object.assign(this, { revisiting, reversed: false, ticked: null, search: null, helping: false });
-  }
-
   draw() {
     const { deck, card } = this;
     if (card?.id !== this.shownId) Object.assign(this, { shownId: card?.id, shownAt: performance.now() });
     const choices = card ? this.choices : [];
     const unsaved = deck.outbox?.size ?? 0;
-    const history = deck.history.slice(0, this.historyLength);
-    this.drawPart("card", [card?.id, choices, this.ticked, this.search, this.helping, !!this.revisiting, card ? 0 : deck.reason], () =>
-      this.helping ? [help()] : card ? this.drawCard(card, choices) : [this.drawEmpty()],
-    );
+    const entries = deck.history.slice(0, this.historyLength);
+    const older = () => this.act(() => ((this.historyLength += HISTORY_PAGE), deck.moreHistory && deck.loadHistory()));
+    const hasOlder = deck.moreHistory || deck.history.length > entries.length;
+    const modes = [this.ticked, this.typing, this.sheet, this.context, this.editor?.textContent, !!this.revisiting];
+
+    if (card && !this.sheet) this.parts.card.dataset.card = card.id;
+    else delete this.parts.card.dataset.card;
+    this.drawPart("card", [card?.id, card?.version, choices, modes, card ? 0 : deck.reason], () => this.drawMain(card, choices));
     this.drawPart("actions", [this.reversed, !!this.ticked], () => this.drawActions());
-    this.drawPart("progress", [deck.labelled, deck.pairs, unsaved, deck.trouble, deck.refused], () => this.drawProgress(unsaved));
-    const said = history.map((entry) => [entry.card.id, entry.kind, entry.relations]);
-    this.drawPart("history", [said, this.revisiting?.card.id, deck.moreHistory], () => this.drawHistory(history));
-    if (this.search) {
+    this.drawPart("progress", [deck.labelled, deck.pairs, deck.toReview, unsaved, deck.trouble, deck.refused], () => sidebar.progress(deck, unsaved));
+    this.drawPart("history", [entries.map((e) => [e.card.id, e.card.version, e.kind, e.relations]), this.revisiting?.card.id, hasOlder], () =>
+      sidebar.history(entries, this.revisiting, (entry) => this.act(() => this.reset(entry)), hasOlder && older),
+    );
+    if (this.typing) {
       this.input.focus();
       this.querySelector(".option.active")?.scrollIntoView({ block: "nearest" });
     }
@@ -201,80 +198,80 @@ class LabellingScreen extends HTMLElement {
     const signature = JSON.stringify(state);
     if (signature === this.#drawn[name]) return;
     this.#drawn[name] = signature;
-    const nodes = children().filter(Boolean);
-    // The search box stays in place, so that typing, also through an input method, is not interrupted.
+    const nodes = children().flat().filter(Boolean);
+    // A box that is being typed in stays in place, so that typing, also through an input method, is not interrupted.
     const part = this.parts[name];
-    const at = nodes.indexOf(this.input);
-    if (at < 0 || this.input.parentNode !== part) return part.replaceChildren(...nodes);
-    [...part.childNodes].filter((node) => node !== this.input).forEach((node) => node.remove());
-    this.input.before(...nodes.slice(0, at));
-    this.input.after(...nodes.slice(at + 1));
+    const at = nodes.findIndex((node) => node.parentNode === part);
+    if (at < 0) return part.replaceChildren(...nodes);
+    [...part.childNodes].filter((node) => node !== nodes[at]).forEach((node) => node.remove());
+    nodes[at].before(...nodes.slice(0, at));
+    nodes[at].after(...nodes.slice(at + 1));
   }
 
-  drawCard(card, choices) {
-    this.parts.card.dataset.card = card.id;
-    const options = choices.map((choice, index) => {
-      const active = this.search ? index === this.search.index : index === 0 && !this.ticked;
-      return option(card, choice, {
-        shortcut: this.search ? (active ? "↵" : "·") : index + 1,
-        active,
-        ticked: this.ticked?.some((one) => same(one, choice)),
-        onPick: () => this.act(() => this.pick(choice)),
-      });
+  drawMain(card, choices) {
+    if (this.sheet?.help) return [help()];
+    if (this.sheet) return [el("p", { class: "guidelines" }, this.sheet.problem ?? (this.sheet.text || "No guidelines yet. An admin can write them on the Team page."))];
+    if (!card) return [el("div", { class: "waiting" }, el("p", {}, this.deck.reason ?? "Fetching cards…"))];
+    const notice = (...parts) => el("p", { class: "notice" }, ...parts);
+    const neighbours = (side) => (this.context?.[side] ?? []).map((text) => el("p", { class: "neighbour", dir: "auto" }, text));
+    const text = sentence(card);
+    text.addEventListener("mouseup", (event) => {
+      if (this.deck.review) return;
+      const editor = entityEditor(event, card, this.deck, () => this.act(() => this.reset()));
+      this.act(() => Object.assign(this, { editor, typing: null }));
+      editor?.querySelector("input").focus();
     });
     return [
-      this.revisiting && el("p", { class: "notice" }, "An earlier card. A new answer replaces yours; ", key("Esc"), " goes back."),
-      sentence(card),
-      this.ticked && el("p", { class: "notice" }, "Tick every relation, then ", key("Enter"), this.ticked.map((one) => statement(card, one))),
-      this.search && this.input,
-      el("div", { class: "options" }, options.length ? options : el("p", { class: "hint" }, this.search ? "No relation matches. You can add one on the Relations page." : "No suggestions for this card. Press / to search.")),
+      this.revisiting && notice("An earlier card. A new answer replaces yours; ", key("Esc"), " goes back."),
+      !this.revisiting && card.earlier && notice("Reopened, because the relations have changed since this answer:", statements(card, card.earlier)),
+      card.flags?.map(({ by, comment }) => notice(`Flagged by ${by}`, comment && `: ${comment}`)),
+      neighbours("before"),
+      text,
+      neighbours("after"),
+      this.context && !this.context.before?.length && !this.context.after?.length && notice(this.context.problem ?? "This sentence came without neighbours."),
+      this.editor,
+      card.blind && el("p", { class: "hint" }, "This card comes without suggestions, to see how much they lead."),
+      this.ticked && notice("Tick every relation, then ", key("Enter"), this.ticked.length ? statements(card, this.ticked) : []),
+      this.typing && this.input,
+      el("div", { class: "options" }, choices.length ? this.drawOptions(card, choices) : el("p", { class: "hint" }, this.whyNoChoices())),
     ];
   }
 
-  drawEmpty() {
-    delete this.parts.card.dataset.card;
-    return el("div", { class: "waiting" }, el("p", {}, this.deck.reason ?? "Fetching cards…"));
+  whyNoChoices() {
+    if (!this.typing) return "Suggestions are on their way…";
+    return this.typing.purpose === "search" ? "No relation matches. You can add one on the Relations page." : "The card goes to a reviewer.";
+  }
+
+  drawOptions(card, choices) {
+    return choices.map((choice, index) => {
+      const active = this.typing ? index === this.typing.index : index === 0 && !this.ticked && this.hasFavourite;
+      return option(card, choice, {
+        shortcut: this.typing ? (active ? "↵" : "·") : index + 1,
+        active,
+        ticked: this.ticked?.some((one) => choice.relations.some((other) => same(one, other))),
+        onPick: () => this.act(() => this.pick(choice)),
+      });
+    });
   }
 
   drawActions() {
+    const labelling = !this.deck.review;
     const actions = [
       ["N", "No relation"],
+      labelling && ["X", "None left here"],
       ["R", "Reverse", this.reversed],
       ["A", "Several", !!this.ticked],
       ["/", "Search"],
       ["S", "Skip"],
+      labelling && ["F", "Flag"],
       ["U", "Undo"],
       ["?", "Help"],
     ];
-    return actions.map(([name, label, pressed]) => {
-      const onclick = () => this.act(this.cardAction({ key: name, code: "" }) || (() => {}));
+    return actions.filter(Boolean).map(([name, label, pressed]) => {
+      const onclick = () => this.act(this.actionFor(name.toLowerCase()) || (() => {}));
       return el("button", { onclick, "aria-pressed": pressed == null ? null : String(pressed) }, key(name), label);
     });
   }
-
-  drawProgress(unsaved) {
-    const { labelled, pairs, trouble, refused } = this.deck;
-    return [
-      el("p", {}, el("b", {}, labelled.toLocaleString()), ` of ${pairs.toLocaleString()} pairs labelled`),
-      el("progress", { max: pairs || 1, value: labelled }),
-      el("p", { class: `saving${unsaved && trouble ? " stuck" : ""}` }, unsaved ? `${unsaved} unsaved, kept in this browser` : "All answers saved"),
-      trouble && el("p", { class: "problem", role: "alert" }, trouble.message),
-      refused.length && el("p", { class: "problem", role: "alert" }, `${refused.length} not accepted: ${refused.at(-1)}`),
-    ];
-  }
-
-  drawHistory(history) {
-    if (!history.length) return [el("p", { class: "hint" }, "They appear here. Click one to change it.")];
-    const entries = history.map((entry) => historyEntry(entry, entry === this.revisiting, () => this.act(() => this.reset(entry))));
-    const older = () => {
-      this.historyLength += HISTORY_PAGE;
-      if (this.deck.moreHistory) this.deck.loadHistory();
-    };
-    const hasOlder = this.deck.moreHistory || this.deck.history.length > history.length;
-    return [el("ol", {}, entries), hasOlder && el("button", { class: "plain", onclick: () => this.act(older) }, "Show older")];
-  }
 }
-
-const same = (one, other) => one.id === other.id && one.reversed === other.reversed;
 
 customElements.define("relmark-screen", LabellingScreen);

@@ -1,0 +1,123 @@
+"""How good the suggestions are, and which labels look wrong."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.active.predictor import Predictor
+from core.active.suggester import Suggester, asserted
+from core.classes import Floats, Indices, Mask, Targets
+from core.corpus import Pair
+from core.lots import lot
+from core.metrics import micro_scores
+from core.zeroshot.index import DescriptionIndex
+from core.zeroshot.vectors import PairVectors
+
+ENOUGH_TO_JUDGE = 20
+"""Related pairs in the audit set, below which a comparison of two models would be a coin toss."""
+_RESAMPLES = 400
+_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    pairs: list[Pair]
+    vectors: PairVectors
+    targets: Targets
+
+    def take(self, rows: Indices) -> "Snapshot":
+        return Snapshot([self.pairs[row] for row in rows], self.vectors[rows], self.targets.take(rows))
+
+    @property
+    def related(self) -> int:
+        return int((~self.targets.true[:, 0]).sum())
+
+
+def _predicted(predictor: Predictor, audit: Snapshot) -> Mask:
+    """A relation that a label knows nothing of is neither right nor wrong."""
+    return asserted(predictor.probabilities(audit.pairs, audit.vectors)) & audit.targets.known
+
+
+def f1_on(audit: Snapshot, predictor: Predictor) -> float:
+    return micro_scores(_predicted(predictor, audit), audit.targets.true).f1
+
+
+def goes_live(audit: Snapshot, current_f1: float, candidate_f1: float) -> bool:
+    return audit.related < ENOUGH_TO_JUDGE or candidate_f1 >= current_f1
+
+
+def _resamples(audit: Snapshot) -> list[Indices]:
+    """Whole sentences are drawn, because the pairs of one are right or wrong together."""
+    _, sentences = np.unique([pair.passage.text for pair in audit.pairs], return_inverse=True)
+    generator, count = np.random.default_rng(0), sentences.max() + 1
+    draws = (generator.multinomial(count, np.full(count, 1 / count)) for _ in range(_RESAMPLES))
+    return [np.repeat(np.arange(len(sentences)), times[sentences]) for times in draws]
+
+
+def estimates(audit: Snapshot, predictor: Predictor) -> dict[str, tuple[float, float, float]]:
+    """Precision, recall and F1, each with a 95% bootstrap interval."""
+    predicted, true = _predicted(predictor, audit), audit.targets.true
+    # A made-up hit, miss and false alarm keep a small set without errors from claiming certainty.
+    doubt_predicted, doubt_true = np.zeros((2, 3, true.shape[1]), dtype=bool)
+    doubt_predicted[:2, 1] = doubt_true[1:, 1] = True
+    generator = np.random.default_rng(1)
+    resampled = []
+    for rows in _resamples(audit):
+        extra = np.repeat(np.arange(3), generator.poisson(1, 3))
+        resampled.append(
+            micro_scores(
+                np.vstack([predicted[rows], doubt_predicted[extra]]), np.vstack([true[rows], doubt_true[extra]])
+            )
+        )
+    lows, highs = np.quantile(resampled, [0.025, 0.975], axis=0).tolist()
+    measured = micro_scores(predicted, true)._asdict().items()
+    return {
+        name: (value, min(low, value), max(high, value))
+        for (name, value), low, high in zip(measured, lows, highs, strict=True)
+    }
+
+
+def learning_curve(
+    audit: Snapshot, predictor: Predictor, vectors: PairVectors, targets: Targets
+) -> tuple[list[tuple[int, float]], bool | None]:
+    """The quick learner's F1 after the first so many labels, and whether the later half helped, if that is clear."""
+    sizes = sorted({0, *(len(vectors) >> halvings for halvings in range(5))})
+    suggester, predictions = Suggester(predictor.suggester.index), []
+    for size in sizes:
+        suggester.learn(vectors[:size], targets.take(np.arange(size)))
+        predictions.append(_predicted(replace(predictor, suggester=suggester, few_shot=None), audit))
+    true = audit.targets.true
+    curve = [(size, micro_scores(predicted, true).f1) for size, predicted in zip(sizes, predictions, strict=True)]
+    if len(sizes) < 2 or audit.related < ENOUGH_TO_JUDGE:
+        return curve, None
+    half, whole = predictions[-2:]
+    gains = [micro_scores(whole[r], true[r]).f1 - micro_scores(half[r], true[r]).f1 for r in _resamples(audit)]
+    low, high = np.quantile(gains, [0.1, 0.9])
+    return curve, True if low > 0 else False if high < 0.02 else None
+
+
+def cross_validated(index: DescriptionIndex, snapshot: Snapshot) -> Floats:
+    """Each label's probabilities from a quick learner that has not seen its sentence."""
+    folds = np.array([int(_FOLDS * lot("fold", pair.passage.text)) for pair in snapshot.pairs])
+    suggester = Suggester(index)
+    probabilities = np.zeros(snapshot.targets.true.shape, dtype=np.float32)
+    for fold in np.unique(folds):
+        others = np.flatnonzero(folds != fold)
+        suggester.learn(snapshot.vectors[others], snapshot.targets.take(others))
+        probabilities[folds == fold] = suggester.probabilities(snapshot.vectors[folds == fold])
+    return probabilities
+
+
+def probably_wrong(probabilities: Floats, targets: Targets) -> Indices:
+    """The labels that are much less likely than some other answer, the worst first."""
+    own = (probabilities * targets.true).sum(axis=1)
+    rival = (probabilities * (targets.known & ~targets.true)).max(axis=1)
+    suspects = np.flatnonzero((own < 0.05) & (rival > 0.5))
+    return suspects[np.argsort(own[suspects], kind="stable")]
+
+
+def threshold_for_precision(probabilities: Floats, precision: float) -> float:
+    """The lowest probability to include so that, if they are calibrated, this share of the included is right."""
+    descending = np.sort(probabilities)[::-1]
+    enough = int((descending.cumsum(dtype=np.float64) / np.arange(1, len(descending) + 1) >= precision).sum())
+    return float(descending[enough - 1]) if enough else np.inf

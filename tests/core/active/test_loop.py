@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.active import quality
+from core.active.predictor import Predictor
+from core.active.queueing import plan_queue
+from core.active.simulation import Gold, Simulation
+from core.active.strategies import STRATEGIES, Candidates, mixed, only
+from core.active.suggester import FewShotOpinion, Suggester, asserted, blend
+from core.classes import Classes, Targets, columns_of
+from core.lots import AUDIT_SHARE
+from core.zeroshot.index import DescriptionIndex
+from core.zeroshot.search import PairIndex
+from tests.support import PASSAGES, RELATIONS
+
+
+@pytest.fixture(scope="module")
+def demo(base):
+    return [Gold.of(part, base, Classes(RELATIONS)) for part in (PASSAGES[:200], PASSAGES[200:])]
+
+
+@pytest.fixture
+def predictor(base):
+    return Predictor(base, Suggester(DescriptionIndex(base, RELATIONS)))
+
+
+@pytest.mark.parametrize("strategy", [*STRATEGIES.values(), only(1)])
+def test_a_strategy_gives_one_repeatable_score_a_card_and_changes_nothing(strategy):
+    probabilities = np.random.default_rng(0).dirichlet(np.ones(5), 50).astype(np.float32)
+    probabilities.flags.writeable = False
+    scores = [strategy(Candidates(probabilities, np.array([0, 9])), np.random.default_rng(1)) for _ in range(2)]
+    assert scores[0].shape == (50,)
+    assert (scores[0] == scores[1]).all() and (scores[0] >= 0).all()
+
+
+def test_the_default_strategy_hunts_for_the_relation_with_few_examples():
+    probabilities = np.float32([[0.5, 0.5, 0, 0, 0], [0.5, 0, 0, 0.5, 0]])
+    assert mixed(Candidates(probabilities, np.array([40, 1])), None).argmax() == 1
+
+
+@given(st.integers(0, 1000), st.integers(1, 7))
+def test_audit_cards_keep_their_share_however_often_the_queue_is_planned(seed, step):
+    generator = np.random.default_rng(seed)
+    audit, left, served = generator.random(600) < 0.2, np.arange(600), []
+    while len(served) < 150:
+        scores = generator.random(len(left), dtype=np.float32)
+        order = plan_queue(scores, left // 3, left, audit[left], 1000, len(served), audit[served].sum())
+        assert sorted(order) == list(range(len(left)))
+        served += left[order[:step]].tolist()
+        left = np.delete(left, order[:step])
+    assert abs(audit[served].sum() - AUDIT_SHARE * len(served)) <= 1
+
+
+def test_the_few_shot_model_leaves_a_newer_relation_its_share():
+    logits = torch.tensor([[0.0, 0.0, -1.0, 2.0, -1.0]] * 2)
+    sure_of_none = np.float32([np.log([0.98, 0.01, 0.01]), [np.nan] * 3])
+    blended, before = blend(logits, FewShotOpinion(sure_of_none, columns_of([0]), 0.5)).softmax(1), logits.softmax(1)
+    assert torch.allclose(blended[0, 3:], before[0, 3:])
+    assert blended[0, 0] > before[0, 0]
+    assert torch.allclose(blended[1], before[1])
+
+
+def test_a_prediction_never_lists_both_directions():
+    assert asserted(np.float32([[0.1, 0.44, 0.46]])).tolist() == [[False, False, True]]
+
+
+def test_first_labels_do_no_harm_and_more_labels_help(demo, predictor):
+    simulation = Simulation(predictor, demo[0], mixed, seed=0)
+    start = quality.f1_on(demo[1], predictor)
+    for _ in range(4):
+        simulation.answer(2)
+        assert quality.f1_on(demo[1], predictor) > start - 0.06
+    *_, last = simulation.run(demo[1], 100, None)
+    assert len(set(last.answered)) == 100
+    assert last.measures["f1"] > start + 0.03
+
+
+def test_flipped_labels_are_found(demo, predictor):
+    pool, true = demo[0], demo[0].targets.true.copy()
+    flipped = np.arange(0, len(true), 10)
+    true[flipped] = np.roll(true[flipped], 3, axis=1)
+    noisy = quality.Snapshot(pool.pairs, pool.vectors, Targets(true, pool.targets.known))
+    found = quality.probably_wrong(quality.cross_validated(predictor.suggester.index, noisy), noisy.targets)
+    assert np.isin(found, flipped).mean() > 0.7
+    assert np.isin(flipped, found).mean() > 0.5
+
+
+def test_intervals_hold_the_estimate_and_narrow_with_more_labels(demo, predictor):
+    few, many = (quality.estimates(demo[0].take(np.arange(count)), predictor)["f1"] for count in (12, 300))
+    assert many[1] < many[0] < many[2]
+    assert many[2] - many[1] < (few[2] - few[1]) / 2
+
+
+def test_the_threshold_keeps_the_mean_probability_at_the_precision():
+    assert quality.threshold_for_precision(np.array([0.5, 1.0, 0.75, 0.25]), 0.75) == 0.5
+    assert quality.threshold_for_precision(np.array([0.5]), 0.75) == np.inf
+
+
+def test_the_pair_index_finds_the_best_scores_in_both_directions(base, demo, predictor):
+    index, vectors = predictor.suggester.index, demo[0].vectors
+    pairs = PairIndex(base.size)
+    pairs.add(np.arange(len(vectors)), vectors)
+    exact = np.argsort(-index.scores(vectors)[:, 0].max(axis=1))[:20]
+    assert set(exact) <= set(pairs.nearest(index.vectors[0], base.settings.entity_weight, 30))

@@ -1,0 +1,107 @@
+"""Drawing up a project's queue."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from core.active.queueing import MAX_CANDIDATES, QUEUE_LENGTH, plan_queue, sample_of_sentences
+from core.active.strategies import STRATEGIES, Candidates, Strategy, mixed, only
+from core.active.suggester import FewShotOpinion, Suggester, Suggestion
+from core.classes import Floats, Indices, Mask, by_relation
+from db.projects import Project
+from db.queue import Entries, Entry
+from db.relations import StoredRelation
+from webapp.jobs.pool import Pool
+
+_GAINED_FROM = 0.5
+# A label in an old meaning is exported under the new one, so it reopens unless it surely still holds.
+_KEPT_FROM = 0.95
+_MIN_LANE = 100
+
+
+def stored_suggestion(suggestion: Suggestion, suggester: Suggester, offered: Sequence[StoredRelation]) -> list[Any]:
+    choice = suggestion.choice
+    relation_id = choice and offered[suggester.classes.numbers[choice.name]].id
+    return [relation_id, bool(choice and choice.reversed), round(suggestion.probability, 3), suggestion.source]
+
+
+@dataclass(frozen=True)
+class Ranker:
+    project: Project
+    pool: Pool
+    offered: Sequence[StoredRelation]
+    suggester: Suggester
+    opinion: Callable[[Indices], FewShotOpinion | None]
+
+    def entries(self, leased: Sequence[int], generator: np.random.Generator) -> Entries:
+        """Each assignee's cards, and those open to all, are ranked apart, so that nobody's crowd out another's."""
+        table = self.pool.table
+        wanted, held = self.pool.open, np.isin(table["id"], leased)
+        wanted[self._reopened()] = True
+        assignees = np.unique(table["assignee"][wanted])
+        lanes = [self._lane(wanted & (table["assignee"] == one), held, len(assignees), generator) for one in assignees]
+        ranked = sorted((place, *entry) for lane in lanes for place, entry in enumerate(lane.items()))
+        return {pair_id: entry for _, pair_id, entry in ranked}
+
+    def _lane(self, wanted: Mask, held: Mask, lanes: int, generator: np.random.Generator) -> Entries:
+        table = self.pool.table
+        always = wanted & (held | (table["final"] > 0))
+        rows, most = np.flatnonzero(wanted & ~always), max(MAX_CANDIDATES // lanes, 5 * _MIN_LANE)
+        if len(rows) > most:
+            rows = rows[sample_of_sentences(table["passage"][rows], most)]
+        rows = np.append(np.flatnonzero(always), rows)
+        cards, opinion = table[rows], self.opinion(rows)
+        probabilities = self.suggester.probabilities(self.pool.vectors(rows), opinion)
+        worth = self._strategy()(Candidates(probabilities, self.suggester.examples), generator)
+        worth[cards["final"] > 0] = worth.max()
+        # What one person skipped waits at the back, or it could fill their whole queue.
+        worth[cards["skipped"]] *= 1e-6
+        length = int(held[rows].sum()) + max(QUEUE_LENGTH // lanes, _MIN_LANE)
+        done = int(table["served"].sum()), int((table["served"] & table["audit"]).sum())
+        sampled = cards["audit"] & (cards["final"] == 0) & ~cards["skipped"]
+        order = plan_queue(worth, cards["passage"], cards["id"], sampled, length, *done)
+        order = np.append(order, np.setdiff1d(np.flatnonzero(held[rows]), order))
+
+        known = opinion.columns.tolist() if opinion else []
+        scored = ~np.isnan(opinion.log_probabilities[:, 0]) if opinion else np.zeros(len(rows), dtype=bool)
+        return {
+            pair_id: Entry(self._suggestions(probabilities[place], known if scored[place] else []), final or None)
+            for place, (pair_id, final) in zip(order.tolist(), cards[["id", "final"]][order].tolist(), strict=True)
+        }
+
+    def _suggestions(self, probabilities: Floats, few_shot_classes: list[int]) -> list[Any]:
+        suggestions = self.suggester.suggestions(probabilities, few_shot_classes)
+        return [stored_suggestion(suggestion, self.suggester, self.offered) for suggestion in suggestions]
+
+    def _strategy(self) -> Strategy:
+        numbers = [n for n, stored in enumerate(self.offered) if stored.id == self.project.focus_relation_id]
+        return (
+            only(numbers[0])
+            if self.project.strategy == "only" and numbers
+            else STRATEGIES.get(self.project.strategy, mixed)
+        )
+
+    def _reopened(self) -> Indices:
+        """The answers that a relation which is newer than them, or has a new meaning, probably changes."""
+        table = self.pool.table
+        offered_after = np.array([stored.offered_after for stored in self.offered])
+        stale = self.pool.ready & (table["final"] > 0) & (table["final"] <= offered_after.max())
+        rows = np.flatnonzero(stale)
+        if not len(rows):
+            return rows
+        if len(rows) > MAX_CANDIDATES:
+            rows = rows[sample_of_sentences(table["passage"][rows], MAX_CANDIDATES)]
+        numbers = {stored.id: number for number, stored in enumerate(self.offered)}
+        has = np.zeros((len(rows), len(numbers)), dtype=bool)
+        for place, row in enumerate(rows.tolist()):
+            has[place, [numbers[c.relation_id] for c in self.pool.finals[row].choices if c.relation_id in numbers]] = (
+                True
+            )
+        chances = by_relation(self.suggester.probabilities(self.pool.vectors(rows))).sum(axis=2)
+        given = table["final"][rows, None]
+        gained = (chances >= _GAINED_FROM) & ~has & (given <= offered_after)
+        lost = (chances < _KEPT_FROM) & has & (given <= [stored.redefined_after for stored in self.offered])
+        reopened: Indices = rows[(gained | lost).any(axis=1)]
+        return reopened

@@ -1,0 +1,52 @@
+"""The Dashboard page."""
+
+from collections import Counter
+from datetime import datetime
+
+import gradio as gr
+
+from core.errors import RelmarkError
+from db.users import Role
+from webapp.pages import charts
+from webapp.pages.wiring import Wiring
+from webapp.rendering import moment, render
+from webapp.services import asking, relations, statistics, training
+from webapp.services.access import Member
+
+_MOST_CONFUSED = 10
+_DAYS_SHOWN = 14
+
+
+def build(wiring: Wiring, tab: gr.Tab) -> None:
+    quality, work = gr.HTML(), gr.HTML()
+    wiring.for_member(Role.REVIEWER, tab.select, _quality, [], [quality])
+    wiring.for_member(Role.REVIEWER, tab.select, _work, [], [work])
+
+
+def _quality(member: Member) -> str:
+    try:
+        quality = asking.ask(member.home, member.project.id, "quality")
+    except RelmarkError as error:
+        return render("problem", problem=error)
+    curve = [(labels, 100 * f1) for labels, f1 in quality["curve"]]
+    runs = [run for run in reversed(training.latest_runs(member.home, member.project.id)) if run.state == "done"]
+    by_run = [(f"Run {run.id}, {moment(run.created_at)}", round(100 * run.result["f1"])) for run in runs[-8:]]
+    return render("quality", **quality, chart=charts.line(curve, 0, curve[-1][0] if curve else 0, 100), by_run=by_run)
+
+
+def _work(member: Member) -> str:
+    found = statistics.of_project(member)
+    times: list[datetime] = sorted(found.times)
+    answers = [(time.timestamp(), count) for count, time in enumerate(times, 1)]
+    involved: Counter[str] = Counter()
+    for names, count in found.confusion.items():
+        involved.update(dict.fromkeys(names, count))
+    return render(
+        "dashboard",
+        project=member.project,
+        statistics=found,
+        progress=charts.line(answers, moment(times[0]), moment(times[-1])) if times else None,
+        by_day=list(Counter(f"{time.astimezone():%d %b %Y}" for time in times).items())[-_DAYS_SHOWN:],
+        by_relation=[(stored.name, count) for stored, count in relations.listed(member) if stored.state == "offered"],
+        confused=[name for name, _ in involved.most_common(_MOST_CONFUSED)],
+    )
