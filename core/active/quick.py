@@ -30,9 +30,9 @@ class Spreads:
     context: float = 3.0
     mentions: float = 3.0
     wording: float = 5.0
-    types: float = 1.5
-    distance: float = 0.5
-    relation_bias: float = 1.0
+    types: float = 2.5
+    distance: float = 0.3
+    relation_bias: float = 1.5
     shared: float = 0.7
     """Of weights common to all relations, relative to a relation's own."""
     prior_scale: float = 0.2

@@ -53,8 +53,12 @@ class DescriptionIndex:
     def logits(self, vectors: PairVectors) -> Floats:
         """Log-odds against "no relation", as [pair, relation, direction]."""
         settings = self.settings
-        crowding = settings.crowding_weight * np.log(vectors["entities"].astype(np.float32) - 1)
-        unrelated = vectors["unrelated"].astype(np.float32) + settings.no_relation_offset + crowding
+        crowding = np.log(vectors["entities"].astype(np.float32) - 1) + vectors["entities_between"].clip(
+            max=2
+        ) / np.float32(2)
+        unrelated = (
+            vectors["unrelated"].astype(np.float32) + settings.no_relation_offset + settings.crowding_weight * crowding
+        )
         logits: Floats = (settings.scale * self.scores(vectors) - unrelated[:, None, None]) / settings.temperature
         return logits
 

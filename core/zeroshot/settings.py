@@ -39,9 +39,13 @@ class Settings:
     softmax_weight: float = 1.0
     """Of the loss that teaches direction and "no relation", which the paper lacks."""
 
-    temperature: float = 1.0
-    no_relation_offset: float = 0.0
-    crowding_weight: float = 0.0
+    kept_change: float = 0.75
+    """The share of training's change that the encoder keeps. Going part of the way back helps on other domains."""
+
+    temperature: float = 1.2
+    no_relation_offset: float = -2.5
+    """Descriptions that training never saw score lower than those that it did."""
+    crowding_weight: float = 1.0
     """Relations grow with a passage's entities and pairs with their square, so crowded pairs hold fewer."""
 
 
@@ -58,6 +62,7 @@ PAPER = Settings(
     dropout=True,
     similarity_weight=1.0,
     softmax_weight=0.0,
+    kept_change=1.0,
     temperature=1.0,
     no_relation_offset=0.0,
     crowding_weight=0.0,

@@ -28,6 +28,7 @@ def train_base(
 ) -> Ufsc:
     torch.manual_seed(seed)
     model = Ufsc(settings).to(best_device())
+    pretrained = [weight.detach().clone() for weight in model.encoder.parameters()]
     drawer = BatchDrawer(topics, settings, Random(seed))
 
     def batches() -> Iterator[Batch]:
@@ -51,6 +52,8 @@ def train_base(
         warmup=settings.warmup,
         progress=progress,
     )
+    for weight, start in zip(model.encoder.parameters(), pretrained, strict=True):
+        weight.data.lerp_(start, 1 - settings.kept_change)
     return model
 
 

@@ -155,7 +155,7 @@ def test_text_stays_text_and_offsets_count_code_points(team, visit):
         tab.click()
         page.wait_for_timeout(400)
     page.get_by_role("tab", name="Relations").click()
-    page.locator("tr[data-row]", has_text=NASTY).click()
+    page.locator("tr[data-row]:visible", has_text=NASTY).click()
     page.get_by_role("button", name="Save changes").click()
     expect(page.locator(".toast-message-text")).to_contain_text(NASTY)
     assert page.evaluate("window.hacked") is None

@@ -23,9 +23,9 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
             strategy = gr.Radio(_STRATEGIES, label="Which cards come first")
             focus = server_filled_dropdown(label="That relation", visible=False)
             with gr.Row():
-                overlap = gr.Number(label="Overlap, %", info="Pairs that several people answer.", min_width=130)
-                people = gr.Number(label="People", info="Answers that such a pair gets.", precision=0, min_width=130)
-                blind = gr.Number(label="Blind, %", info="Cards shown with no suggestions.", min_width=130)
+                overlap = gr.Number(label="Overlap, %", info="Pairs for several people.", min_width=130)
+                people = gr.Number(label="People", info="How many answer those.", precision=0, min_width=130)
+                blind = gr.Number(label="Blind, %", info="Without suggestions.", min_width=130)
             approval = gr.Checkbox(label="New relations need an admin's approval")
             save = gr.Button("Save rules", variant="primary")
         with gr.Column():
@@ -33,7 +33,9 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
                 assigned = gr.HTML()
                 with gr.Row():
                     pattern = gr.Textbox("*", label="Documents", info="A name; * stands for anything.", max_lines=1)
-                    assignees = server_filled_dropdown(label="To", info="Nobody opens them to all.", multiselect=True)
+                    assignees = server_filled_dropdown(
+                        label="To", info="Leave empty to open them to all.", multiselect=True
+                    )
                 assign = gr.Button("Assign")
             with gr.Column(elem_classes="sheet"):
                 withdrawn = gr.HTML()

@@ -98,7 +98,7 @@ class _Desk:
             round=self._round(card, kind, authority),
             comment=checked_text(submission.comment or "", "A comment", 2000, may_be_empty=True) or None,
             duration_ms=submission.duration_ms,
-            suggested=submission.suggested or self.queued.get(card, queue.Entry(None)).suggestions,
+            suggested=submission.suggested or self._served(card),
             blind=self.project.is_blind(card),
             key=submission.key,
         )
@@ -107,6 +107,11 @@ class _Desk:
         said: frozenset[tuple[int | None, bool]] = label.meaning or frozenset([(None, False)])
         chances = [probability * ((relation, reverse) in said) for relation, reverse, probability, _ in label.suggested]
         return replace(label, accepted=said == {tuple(label.suggested[0][:2])}, confidence=max(chances))
+
+    def _served(self, card: int) -> Any:
+        """The suggestions that came with a card: the queue's or, for a second answer, the first one's."""
+        final = final_label(self.current[card])
+        return self.queued[card].suggestions if card in self.queued else final and final.suggested
 
     def _is_review(self, submission: Submission) -> bool:
         may_review = self.member.role >= Role.REVIEWER
