@@ -59,7 +59,8 @@ def record(
     for label in new:
         earlier = next((old for old in current[label.pair_id] if old.voice == label.voice), None)
         # A label with a key is stored even if it repeats the last, so that it is known if it is sent again.
-        if earlier is None or label.key or not earlier.says_the_same_as(label):
+        # And a person may give again an answer that was withdrawn, while a file imported again may not.
+        if earlier is None or label.key or not earlier.says_the_same_as(label) or (earlier.withdrawn and label.user_id):
             changes[label.pair_id, *label.voice] = label
             retired |= {earlier.id} if earlier else set()
     if not changes:
@@ -148,6 +149,7 @@ def history(
         labels.c.current,
         labels.c.authority == authority,
         labels.c.kind != "undo",
+        ~labels.c.withdrawn,
     )
     if before is not None:
         query = query.where(labels.c.id < before)

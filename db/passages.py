@@ -219,6 +219,7 @@ def pairs_of(connection: Connection, passage_ids: Collection[int]) -> list[PairF
 
 
 _PAIRS = select(pairs).where(pairs.c.id.in_(bindparam("ids", expanding=True)))
+_OWNED = _FACTS.add_columns(pairs.c.project_id).where(pairs.c.id.in_(bindparam("ids", expanding=True)))
 _PASSAGES = select(passages).where(passages.c.id.in_(bindparam("ids", expanding=True)))
 
 
@@ -237,7 +238,7 @@ def load_pairs(connection: Connection, project_id: int, ids: Sequence[int]) -> l
     return [found[pair_id] for pair_id in ids if pair_id in found]
 
 
-def owned(connection: Connection, project_id: int, ids: Collection[int]) -> dict[int, int]:
-    """The passage of each of the pairs that belongs to the project."""
-    rows = connection.execute(_PAIRS, {"ids": list(ids)})
-    return {row.id: row.passage_id for row in rows if row.project_id == project_id}
+def owned(connection: Connection, project_id: int, ids: Collection[int]) -> dict[int, PairFacts]:
+    """Those of the pairs that belong to the project, by id."""
+    rows = connection.execute(_OWNED, {"ids": list(ids)})
+    return {row.id: PairFacts._make(row[:-1]) for row in rows if row.project_id == project_id}

@@ -54,7 +54,12 @@ _RELEASE = delete(leases).where(leases.c.pair_id.in_(_IDS))
 _RELEASE_OWN = delete(leases).where(leases.c.pair_id == bindparam("pair"), leases.c.user_id == bindparam("user"))
 _own = labels.alias()
 _SPOKEN = exists().where(
-    _own.c.pair_id == pairs.c.id, _own.c.user_id + 0 == bindparam("user"), _own.c.current, _own.c.kind != "undo"
+    _own.c.pair_id == pairs.c.id,
+    _own.c.user_id + 0 == bindparam("user"),
+    _own.c.round == func.coalesce(labels.c.round, 0),
+    _own.c.current,
+    _own.c.kind != "undo",
+    ~_own.c.withdrawn,
 )
 _FOR_OVERLAP = _WAITING.where(~_SPOKEN)
 _FOR_REVIEW = _WAITING.where(~_SPOKEN.where(_own.c.kind == "skip", _own.c.authority == Authority.REVIEWER))
@@ -124,6 +129,12 @@ def unserved(connection: Connection, project_id: int, user_id: int) -> Counter[s
     )
     query = select(cause).select_from(queue.join(pairs).join(passages))
     return Counter(connection.scalars(query.where(queue.c.project_id == project_id, _STILL_OPEN), {"user": user_id}))
+
+
+def waiting_for_overlap(connection: Connection, project_id: int) -> list[int]:
+    return list(
+        connection.scalars(select(pairs.c.id).where(pairs.c.project_id == project_id, pairs.c.waiting == "overlap"))
+    )
 
 
 def waiting_count(connection: Connection, project_id: int, what: Waiting) -> int:

@@ -24,6 +24,7 @@ class Hint:
 class StoredRelation:
     id: int
     relation: Relation
+    former_names: list[str]
     state: State
     offered_after: int
     redefined_after: int
@@ -46,7 +47,14 @@ def of_project(connection: Connection, project_id: int) -> list[StoredRelation]:
         relation = Relation(row.name, row.description, row.symmetric, *lists)
         found.append(
             StoredRelation(
-                row.id, relation, row.state, row.offered_after, row.redefined_after, row.merged_into, row.created_by
+                row.id,
+                relation,
+                row.former_names,
+                row.state,
+                row.offered_after,
+                row.redefined_after,
+                row.merged_into,
+                row.created_by,
             )
         )
     return found

@@ -130,6 +130,8 @@ relations = _table(
     Column("head_types", Json, nullable=False),
     Column("tail_types", Json, nullable=False),
     Column("aliases", Json, nullable=False),
+    # So that a file imported before a rename still finds its relation.
+    Column("former_names", Json, nullable=False, default=list),
     Column("state", Text, nullable=False),
     # Labels up to this id were given without this relation on offer.
     Column("offered_after", Integer, nullable=False),

@@ -11,7 +11,7 @@ QUEUE_LENGTH = 2000
 MAX_CANDIDATES = 10_000
 """Past this many open pairs, a sample of the sentences competes, so ranking costs the same in any corpus."""
 # A sentence's other cards come with its best one if they are worth this share of it.
-_COMPANION_SHARE = 0.6
+_COMPANION_SHARE = 0.85
 
 
 def order_cards(scores: Floats, passages: Indices, limit: int) -> Indices:

@@ -34,7 +34,7 @@ class Retrained:
 
 
 def default_shots() -> int:
-    return 64 if best_device().type == "cpu" else 1024
+    return 100 if best_device().type == "cpu" else 2000
 
 
 def retrain(

@@ -22,7 +22,7 @@ class Settings:
     prompt_learning_rate: float = 3e-3
     epochs: float = 6
     min_steps: int = 80
-    max_steps: int = 200
+    max_steps: int = 300
     learning_rate: float = 6e-5
     frozen_share: float = 0.33
     """The share of the layers, from the bottom, that stay as they are."""
@@ -39,6 +39,9 @@ class Settings:
     bias_min_gain: float = 3
     """Bias removal is used only if it is worth about this many more validation labels right."""
 
+
+# The default's limit on steps only serves to keep a run short on a processor.
+ON_GPU = Settings(max_steps=5000)
 
 PAPER = Settings(
     encoder=EncoderSource("FacebookAI/roberta-large", "722cf37b1afa9454edce342e7895e588b6ff1d59"),

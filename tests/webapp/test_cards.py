@@ -10,7 +10,7 @@ from core.corpus import Relation
 from core.errors import ForbiddenError, NotFoundError, RelmarkError
 from db import tables
 from tests.support import PASSAGES, RELATIONS, Team, gold
-from webapp.services import answers, cards, projects, relations
+from webapp.services import answers, cards, importing, projects, relations
 
 STUDIED_AT = Relation("studied at", "the person was a student at the school or university")
 
@@ -121,15 +121,33 @@ def test_a_bad_answer_is_refused_and_its_neighbours_are_saved(home, team):
     assert (team.final(card), other.final(foreign)) == ([], None)
 
 
-def test_labels_change_the_suggestions(team):
+def test_labels_improve_the_suggestions(team, monkeypatch):
+    def right(hand):
+        tops = [(card["suggestions"][0], gold(card) or [(None, False)]) for card in hand]
+        return sum(top["name"] in dict(truth) for top, truth in tops)
+
+    monkeypatch.setattr(cards, "LEASE", timedelta(0))
     team.import_demo()
     team.work()
-    team.label_all("ann", 60)
+    before = {card["id"]: card for card in team.cards("ann")}
+    for _ in range(4):
+        team.label_all("ann", 15)
     team.work()
-    tops = [(card["suggestions"][0], gold(card)) for card in team.cards("ann")]
-    assert "quick learner" in {top["source"] for top, _ in tops}
-    right = sum((top["name"] in [name for name, _ in truth]) if truth else top["name"] is None for top, truth in tops)
-    assert right / len(tops) > 0.8
+    after = [card for card in team.cards("ann") if card["id"] in before]
+    assert "quick learner" in {card["suggestions"][0]["source"] for card in after}
+    assert right(after) > right([before[card["id"]] for card in after]) + 10
+
+
+def test_declared_types_bind_when_the_text_comes_after_the_relations(home):
+    team = Team(home)
+    team.import_rows([], [replace(RELATIONS[1], head_types=("PER",), tail_types=("LOC",))])
+    team.staffed().work()
+    importing.import_corpus(home, team.name, lambda report: PASSAGES[:20], importing.Options(with_labels=False))
+    team.work()
+    suggested = [card for card in team.cards("ann") if any(s["name"] for s in card["suggestions"])]
+    assert {frozenset((card["head"]["type"], card["tail"]["type"])) for card in suggested} == {
+        frozenset(("PER", "LOC"))
+    }
 
 
 def test_a_new_relation_is_suggested_without_encoding_though_it_was_called_no_relation(team):

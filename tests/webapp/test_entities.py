@@ -96,3 +96,12 @@ def test_raw_text_becomes_cards_with_their_neighbours(home, tmp_path):
     (card,) = team.cards("ann")
     assert (card["head"]["type"], card["tail"]["text"]) == ("drug", "headache")
     assert cards.context(team.member("ann"), card["passage"]) == (["It was a cold year."], ["Nobody knew why."])
+
+
+def test_an_answer_that_comes_after_its_entity_was_deleted_is_kept_and_its_author_told(team):
+    _, (late, _) = edit(team, 0, None, LEEDS)
+    edit(team, 1, 2, None)
+    with pytest.raises(RelmarkError, match="is kept"):
+        team.answer("bo", {"id": late}, ("born in", False))
+    edit(team, 2, None, LEEDS)
+    assert ("Ada", "born in", "Leeds") in exported(team)[1]

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from core.corpus import Relation
 from core.errors import NotFoundError, RelmarkError
 from core.formats.reading import read
+from core.scripts import NOT_ENGLISH
 from tests.support import Team
 from webapp.services import importing, relations
 
@@ -103,3 +104,30 @@ def test_an_import_fills_in_descriptions_and_overwrites_none(team):
     team.import_rows([row], [Relation("owns", "the head owns the tail"), Relation("born in", "something else")])
     described = {stored.name: stored.relation.description for stored, _ in relations.listed(team.member("ann"))}
     assert (described["owns"], described["born in"]) == ("the head owns the tail", "the person was born in the place")
+
+
+def test_text_that_the_models_cannot_read_is_named_as_such(home):
+    rows = [
+        {"text": text, "entities": []} for text in ("鲁迅出生于绍兴。", "Привет из Москвы", "Dvořák wrote of 中 😀😀😀")
+    ]
+    assert f"{NOT_ENGLISH}: 2" in Team(home).import_rows(rows).lines()
+
+
+def test_labels_find_a_relation_that_is_renamed_proposed_or_in_another_case(team):
+    row = ROW | {"relations": [{"head": 0, "tail": 1, "label": "owns"}, {"head": 0, "tail": 2, "label": "Born In"}]}
+    team.set_rules(relations_need_approval=True)
+    relations.add(team.member("ann"), Relation("owns"))
+    team.import_rows([row])
+    relations.edit(team.member("ada"), team.relation_id("owns"), Relation("possesses"))
+    assert team.import_rows([row]).new_labels == 0
+    assert [link["label"] for link in team.export()[-1]["relations"]] == ["possesses", "born in"]
+
+
+def test_a_round_trip_credits_nobody_with_anothers_answer(home):
+    first, second = Team(home, "first"), Team(home, "second")
+    said = [(0, 1, "owns", "ann"), (0, 2, None, "bo"), (1, 2, None, "bo")]
+    first.import_rows(
+        [ROW | {"relations": [dict(zip(("head", "tail", "label", "annotator"), s, strict=True)) for s in said]}]
+    )
+    second.import_rows(first.export())
+    assert second.export(every_annotator=True) == first.export(every_annotator=True)

@@ -144,3 +144,19 @@ def test_predictions_are_exported_for_unlabelled_pairs_as_the_models(team):
     assert 0 < len(strict) < len(loose)
     assert {link["source"] for link in loose} == {"model"}
     assert sum(link["probability"] for link in strict) / len(strict) >= 0.97
+
+
+def test_labels_without_a_direction_are_never_given_one(team):
+    member, married = team.member("rae"), team.relation_id("married to")
+    team.work()
+    team.answer("ann", team.cards("ann", 1)[0], ("married to", False))
+    with pytest.raises(RelmarkError, match="no direction"):
+        relations.merge(member, married, team.relation_id("created"), False)
+    with pytest.raises(RelmarkError, match="no direction"):
+        relations.edit(member, married, Relation("married to"))
+
+
+def test_a_batch_leaves_out_what_goes_to_several_people(team):
+    team.set_rules(overlap_share=1)
+    with team.working():
+        assert studio.confident(team.member("ann"), team.relation_id("born in")) == []

@@ -1,12 +1,13 @@
 import pytest
 
+from core.corpus import Relation
 from core.errors import ForbiddenError
 from core.formats.native import read_passages
 from core.formats.reading import read
 from db.browsing import Filters
 from tests.core.test_agreement import cohen_kappa_score, library_alpha
 from tests.support import PASSAGES, SHARED_DATA, Team, gold
-from webapp.services import browsing, cards, importing, statistics, teamwork
+from webapp.services import browsing, cards, importing, relations, statistics, teamwork
 
 BORN, CREATED = ("born in", False), ("created", False)
 
@@ -161,3 +162,52 @@ def test_agreement_on_crossre_matches_the_libraries(home):
         for u in both
     ]
     assert agreement.by_relation["usage"] == pytest.approx(library_alpha(usage, ("annotator-1", "annotator-2")))
+
+
+def test_a_relation_added_meanwhile_hides_no_disagreement_and_outranks_no_review(team):
+    team.set_rules(overlap_share=1)
+    team.work()
+    (card,) = team.cards("ann", 1)
+    team.answer("ann", card, BORN)
+    relations.add(team.member("ann"), Relation("first"))
+    team.answer("bo", card, CREATED)
+    assert len(to_review(team)) == 1
+    relations.add(team.member("ann"), Relation("second"))
+    team.answer("rae", card, CREATED, review=True)
+    relations.add(team.member("ann"), Relation("third"))
+    team.answer("ann", card)
+    assert team.final(card) == [CREATED]
+    assert statistics.of_project(team.member("rae")).agreement.pairs == 1
+
+
+def test_a_reopened_pair_gets_its_second_answer_too_until_the_overlap_is_turned_off(team):
+    team.set_rules(overlap_share=1)
+    team.work()
+    (card,) = team.cards("ann", 1)
+    team.answer("ann", card)
+    team.answer("bo", card)
+    team.answer("ann", card, BORN, reopens=cards.history(team.member("bo"), 1)[0]["label_id"])
+    assert (team.final(card), to_review(team)) == ([BORN], [])
+    assert cards.lease(team.member("bo"), 1, cards.Screen("tab")).cards[0]["id"] == card["id"]
+    team.set_rules(overlap_share=0)
+    assert cards.lease(team.member("bo"), 1, cards.Screen("tab")).cards[0]["id"] != card["id"]
+
+
+def test_a_withdrawn_answer_can_be_given_again(team):
+    (card,) = team.label_all("ann", 1)
+    teamwork.set_withdrawn(team.member("ada"), "ann", True)
+    assert cards.history(team.member("ann"), 5) == []
+    team.answer("ann", card, *gold(card))
+    assert team.project.labelled_count == 1
+
+
+def test_the_second_annotator_can_finish_a_sentence_with_one_key_too(team):
+    team.set_rules(overlap_share=1)
+    team.work()
+    text = next(passage.text for passage in PASSAGES[:40] if len(passage.entities) == 3)
+    card = next(card for card in team.cards("ann") if card["text"] == text)
+    team.answer("ann", card, kind="rest", key="one")
+    second = cards.lease(team.member("bo"), 5, cards.Screen("tab")).cards
+    assert [bool(other["suggestions"]) for other in second] == [True] * 3
+    team.answer("bo", card, kind="rest", key="two")
+    assert statistics.of_project(team.member("rae")).agreement.pairs == 3

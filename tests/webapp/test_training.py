@@ -41,7 +41,7 @@ def test_a_run_records_its_course_and_goes_live(trained):
     assert (run.state, run.progress, trained.project.live_run_id) == ("done", 1, run.id)
     assert sum(run.losses[-10:]) < sum(run.losses[:10])
     assert "Validating" in run.log
-    assert ("born in", "few-shot") in sources(trained)
+    assert ("created", "few-shot") in sources(trained)
 
 
 def test_a_renamed_relation_stays_few_shot_and_a_new_one_joins_the_list(trained):
@@ -49,6 +49,14 @@ def test_a_renamed_relation_stays_few_shot_and_a_new_one_joins_the_list(trained)
     relations.edit(member, relations.listed(member)[0][0].id, replace(RELATIONS[0], name="started by"))
     relations.add(member, Relation("died in", "the person died in the place"))
     assert {("started by", "few-shot"), ("died in", "zero-shot")} <= sources(trained)
+
+
+def test_a_redefined_relation_leaves_the_few_shot_model(trained):
+    member, other = trained.member("rae"), Relation("rivals", "the two firms compete")
+    relation_id = next(stored.id for stored, _ in relations.listed(member) if stored.name == "acquired")
+    assert ("acquired", "few-shot") in sources(trained)
+    relations.edit(member, relation_id, other, new_meaning=True)
+    assert {source for name, source in sources(trained) if name == "rivals"} == {"zero-shot"}
 
 
 def test_failed_and_cancelled_runs_leave_the_model_serving(trained, monkeypatch):
@@ -62,7 +70,7 @@ def test_failed_and_cancelled_runs_leave_the_model_serving(trained, monkeypatch)
     assert failed.state == "failed"
     assert "could not be loaded" in failed.message
     assert trained.project.live_run_id == trained.run.id
-    assert ("born in", "few-shot") in sources(trained)
+    assert ("created", "few-shot") in sources(trained)
 
 
 def test_a_killed_job_fails_visibly_and_leaves_the_model_serving(trained):
@@ -87,7 +95,7 @@ def test_a_damaged_model_is_reported_and_labelling_goes_on(trained):
     shutil.copytree(trained.home.path, copy)
     team = Team(Home(copy))
     (team.home.model_folder(trained.run.id) / "weights.safetensors").write_bytes(b"damaged")
-    assert ("born in", "quick learner") in sources(team)
+    assert ("created", "quick learner") in sources(team)
     assert "retrained" in team.project.problem
 
 
@@ -101,7 +109,7 @@ def test_an_admin_can_go_on_without_a_model_and_roll_back_to_it(trained):
     training.use_run(trained.home, trained.project.id, None)
     assert "few-shot" not in {source for _, source in sources(trained)}
     training.use_run(trained.home, trained.project.id, trained.run.id)
-    assert ("born in", "few-shot") in sources(trained)
+    assert ("created", "few-shot") in sources(trained)
 
 
 def test_a_saved_model_predicts_the_same_without_the_database(trained, tmp_path):

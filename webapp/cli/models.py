@@ -51,7 +51,7 @@ def predict(file: Path, relations: Path | None, project: str | None, model: Path
     from webapp.services import projects
 
     # A first reading finds a fault before any row is written.
-    types = predict.entity_types(read([file], Report(), format))
+    types = predict.entity_types(read([file], Report(), format), tell)
     if relations:
         chosen = predict.from_descriptions(relations, types)
     elif model:
@@ -109,7 +109,7 @@ def simulate(
     from webapp.jobs.train import few_shot_settings
 
     pool_rows, test_rows = (list(read([path], Report())) for path in (pool, test))
-    predictor, _ = predict.from_descriptions(relations, predict.entity_types(pool_rows))
+    predictor, _ = predict.from_descriptions(relations, predict.entity_types(pool_rows, tell))
     if predictions:
         predictions.touch()
     tell("Encoding")

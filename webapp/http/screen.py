@@ -31,6 +31,7 @@ class OutboxEntry(Body):
     duration_ms: Duration | None
     suggested: list[tuple[Id | None, bool, Annotated[float, Field(ge=0, le=1)], Source]] = Field(max_length=20)
     comment: str | None = None
+    reopens: Id | None = None
     review: bool = False
 
 
@@ -84,10 +85,8 @@ def save_outbox(member: Annotator, body: OutboxBody) -> dict[str, Any]:
     if body.outbox != _outbox_name(member):
         raise HTTPException(409, "These answers were given by someone else, or in another project.")
     submissions = [
-        Submission(
-            e.card, e.kind, [Chosen(*r) for r in e.relations], e.duration_ms, e.suggested, e.key, e.comment, e.review
-        )
-        for e in body.entries
+        Submission(relations=[Chosen(*one) for one in entry.relations], **entry.model_dump(exclude={"relations"}))
+        for entry in body.entries
     ]
     return {"refused": [str(fault) for fault in answers.save(member, submissions) if fault]}
 

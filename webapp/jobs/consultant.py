@@ -16,8 +16,9 @@ from core.formats.report import Report
 from core.zeroshot.index import DescriptionIndex
 from core.zeroshot.search import PairIndex
 from core.zeroshot.shipped import shipped_base
-from db import passages, projects, relations
+from db import projects, relations
 from webapp.jobs.curator import Curator
+from webapp.jobs.models import entity_types_for
 from webapp.jobs.predict import with_entities
 from webapp.jobs.ranking import stored_suggestion
 
@@ -38,12 +39,10 @@ class Consultant:
         curator, pool = self.curator, self.curator.pool
         relation = TypeAdapter(Relation).validate_python(draft)
         with curator.home.db.read() as connection:
-            types = (
-                passages.entity_types(connection, pool.project_id) if relation.head_types or relation.tail_types else ()
-            )
             hints = [
                 hint for hint in relations.hints_of(connection, pool.project_id) if hint.relation_id == relation_id
             ]
+        types = entity_types_for(curator.home, pool.project_id, [relation])
         suggester = Suggester(DescriptionIndex(shipped_base(), [relation], types))
         judged = {h.pair_id: (h.reversed, h.holds) for h in hints} | {mark[0]: (mark[1], mark[2]) for mark in marks}
         marked = np.flatnonzero(np.isin(pool.table["id"], list(judged)))
@@ -84,7 +83,13 @@ class Consultant:
             sample = rows[sample_of_sentences(pool.table["passage"][rows], MAX_CANDIDATES)]
             rows = np.union1d(sample, np.intersect1d(rows, self._nearest(suggester.index.vectors[number])))
         best = self._best(rows, suggester.probabilities(pool.vectors(rows), curator.opinion(rows)), number)
-        return [row for row in best if row[2] >= _CONFIDENT]
+        # A list of one relation would give away a blind card's suggestion, or an answer to the next annotator.
+        project = curator.project
+        return [
+            row
+            for row in best
+            if row[2] >= _CONFIDENT and not project.is_blind(row[0]) and project.answers_wanted(row[0]) == 1
+        ]
 
     def suspects(self) -> Any:
         """[pair id, the likelier answer], the most doubtful first."""

@@ -43,10 +43,11 @@ class Curator:
             self.pool = Pool(self.home, project)
         if project.live_run_id != before.live_run_id:
             self.few_shot_scores = {}
-        if project.revision != before.revision:
-            self._load_models()
+        pairs_before = len(self.pool.table)
         if self.pool.sync():
             self.untaught = self.urgent = True
+        if project.revision != before.revision or (len(self.pool.table) > pairs_before and self._has_new_types()):
+            self._load_models()
         # Someone is looking at an edited sentence.
         self.pool.vectors(self.pool.edited[~self.pool.table["removed"][self.pool.edited]])
 
@@ -95,6 +96,12 @@ class Curator:
             self.few_shot = models.live_few_shot(self.home, self.project, self.offered)
         except RelmarkError as error:
             self.problem = f"{error} Suggestions go on without the few-shot model until it is retrained."
+
+    def _has_new_types(self) -> bool:
+        index = self.suggester and self.suggester.index
+        return bool(
+            index and index.entity_types != models.entity_types_for(self.home, self.project.id, index.relations)
+        )
 
     def _encode(self) -> bool:
         rows = self.pool.encode_some()

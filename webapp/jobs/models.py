@@ -1,11 +1,12 @@
 """A project's models, put together from what is stored."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
 from core.active.predictor import FewShot, Predictor
 from core.active.suggester import MAX_LEARNED_LABELS, Suggester
+from core.corpus import Relation
 from core.errors import RelmarkError
 from core.fewshot.model import PromptModel
 from core.zeroshot.index import DescriptionIndex
@@ -17,14 +18,21 @@ from webapp.home import Home
 from webapp.jobs.pool import Pool
 
 
+def entity_types_for(home: Home, project_id: int, described: Iterable[Relation]) -> set[str]:
+    """The corpus's entity types, which only matter to relations that declare some."""
+    if not any(relation.head_types or relation.tail_types for relation in described):
+        return set()
+    with home.db.read() as connection:
+        return passages.entity_types(connection, project_id)
+
+
 def description_index(home: Home, project: Project) -> tuple[list[StoredRelation], DescriptionIndex]:
     with home.db.read() as connection:
         offered = relations.offered(connection, project.id)
-        declares_types = any(stored.relation.head_types or stored.relation.tail_types for stored in offered)
-        types = passages.entity_types(connection, project.id) if declares_types else set()
     if not offered:
         raise RelmarkError(f"The project {project.name!r} has no relations. Describe one first.")
-    return offered, DescriptionIndex(shipped_base(), [stored.relation for stored in offered], types)
+    described = [stored.relation for stored in offered]
+    return offered, DescriptionIndex(shipped_base(), described, entity_types_for(home, project.id, described))
 
 
 @lru_cache(maxsize=4)
@@ -38,8 +46,12 @@ def live_few_shot(home: Home, project: Project, offered: Sequence[StoredRelation
     if run is None:
         return None
     model = _prompt_model(home.model_folder(run.id))
-    numbers = {(stored.id, stored.relation.symmetric): number for number, stored in enumerate(offered)}
-    # A relation that has gained or lost its direction is no longer the one that the model learned.
+    # A relation that has a new meaning, or has gained or lost its direction, is not the one that the model learned.
+    numbers = {
+        (stored.id, stored.relation.symmetric): number
+        for number, stored in enumerate(offered)
+        if stored.redefined_after < run.last_label_id
+    }
     learned = zip(run.result["relation_ids"], model.classes.symmetric.tolist(), strict=True)
     return FewShot(model, [numbers.get(relation) for relation in learned], run.result["weight"])
 

@@ -190,5 +190,6 @@ class Pool:
         """The labels that measure the models: the project's own test set if it has one, else the audit set."""
         held_out = self.table["test"] if self.table["test"].any() else self.table["audit"]
         rows, targets = self.labels(offered, held_out & ~self.table["removed"])
-        kept = np.arange(min(len(rows), _MAX_JUDGED))
+        # The models chose which answers to reopen, so those are no random sample.
+        kept = np.flatnonzero([self.finals[row].round == 0 for row in rows.tolist()])[:_MAX_JUDGED]
         return self.snapshot(rows[kept], targets.take(kept))

@@ -1,7 +1,7 @@
 """Predicting for rows that are in no project."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -13,6 +13,7 @@ from core.corpus import Passage, in_chunks
 from core.errors import RelmarkError
 from core.formats.native import to_row
 from core.formats.relations import read_relations
+from core.scripts import NOT_ENGLISH, is_beyond_the_models
 from core.zeroshot.index import DescriptionIndex
 from core.zeroshot.shipped import shipped_base
 from db import projects
@@ -22,8 +23,14 @@ from webapp.jobs import models
 from webapp.jobs.pool import Pool, entity_finder
 
 
-def entity_types(passages: Iterable[Passage]) -> set[str]:
-    return {entity.type for passage in passages for entity in passage.entities or () if entity.type}
+def entity_types(passages: Iterable[Passage], warn: Callable[[str], None]) -> set[str]:
+    types, unreadable = set(), 0
+    for passage in passages:
+        types |= {entity.type for entity in passage.entities or () if entity.type}
+        unreadable += is_beyond_the_models(passage.text)
+    if unreadable:
+        warn(f"{NOT_ENGLISH}: {unreadable:,}")
+    return types
 
 
 def from_descriptions(relations_file: Path, types: Collection[str]) -> tuple[Predictor, EntityFinding]:

@@ -87,21 +87,23 @@ class Ranker:
         """The answers that a relation which is newer than them, or has a new meaning, probably changes."""
         table = self.pool.table
         offered_after = np.array([stored.offered_after for stored in self.offered])
-        stale = self.pool.ready & (table["final"] > 0) & (table["final"] <= offered_after.max())
+        stale = self.pool.ready & ~table["test"] & (table["final"] > 0) & (table["final"] <= offered_after.max())
         rows = np.flatnonzero(stale)
         if not len(rows):
             return rows
         if len(rows) > MAX_CANDIDATES:
             rows = rows[sample_of_sentences(table["passage"][rows], MAX_CANDIDATES)]
         numbers = {stored.id: number for number, stored in enumerate(self.offered)}
-        has = np.zeros((len(rows), len(numbers)), dtype=bool)
+        has = np.zeros((len(rows), len(numbers), 2), dtype=bool)
         for place, row in enumerate(rows.tolist()):
-            has[place, [numbers[c.relation_id] for c in self.pool.finals[row].choices if c.relation_id in numbers]] = (
-                True
-            )
-        chances = by_relation(self.suggester.probabilities(self.pool.vectors(rows))).sum(axis=2)
+            for relation_id, reverse in self.pool.finals[row].meaning:
+                if relation_id in numbers:
+                    has[place, numbers[relation_id], int(reverse)] = True
+        chances = by_relation(self.suggester.probabilities(self.pool.vectors(rows)))
         given = table["final"][rows, None]
-        gained = (chances >= _GAINED_FROM) & ~has & (given <= offered_after)
-        lost = (chances < _KEPT_FROM) & has & (given <= [stored.redefined_after for stored in self.offered])
+        gained = (chances.sum(axis=2) >= _GAINED_FROM) & ~has.any(axis=2) & (given <= offered_after)
+        lost = (has & (chances < _KEPT_FROM)).any(axis=2) & (
+            given <= [stored.redefined_after for stored in self.offered]
+        )
         reopened: Indices = rows[(gained | lost).any(axis=1)]
         return reopened

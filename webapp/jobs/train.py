@@ -12,9 +12,10 @@ import torch
 from core.active.predictor import FewShot
 from core.active.quality import ENOUGH_TO_JUDGE, f1_on, goes_live
 from core.active.retrain import retrain
+from core.device import best_device
 from core.encoder import EncoderSource
 from core.errors import RelmarkError
-from core.fewshot.settings import Settings
+from core.fewshot.settings import ON_GPU, Settings
 from core.progress import Progress, share_of, silent
 from db import projects, runs
 from db.runs import Run
@@ -30,7 +31,8 @@ _MAX_SNAPSHOT = 50_000
 
 def few_shot_settings() -> Settings:
     encoder = os.environ.get("RELMARK_FEW_SHOT_ENCODER")
-    return replace(Settings(), encoder=EncoderSource(encoder)) if encoder else Settings()
+    settings = Settings() if best_device().type == "cpu" else ON_GPU
+    return replace(settings, encoder=EncoderSource(encoder)) if encoder else settings
 
 
 class _RunEndedError(Exception):

@@ -1,6 +1,7 @@
 """The Browse page: find pairs, and correct them in place."""
 
 from typing import Any
+from uuid import uuid4
 
 import gradio as gr
 
@@ -86,7 +87,9 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
             said = [answers.Chosen(int(relation_id), way == "1") for relation_id, way in map(str.split, picked or ())]
         except ValueError:
             raise RelmarkError("Choose relations from the list.") from None
-        for fault in filter(None, answers.save(member, [answers.Submission(pair_id, relations=said, review=True)])):
+        # With a key it is stored even if it repeats an earlier review, which settles any flag raised since.
+        review = answers.Submission(pair_id, relations=said, key=uuid4().hex, review=True)
+        for fault in filter(None, answers.save(member, [review])):
             raise fault
         confirm("The correction is saved.")
         return show(member, number, *values)

@@ -40,6 +40,7 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
             with gr.Row():
                 save = gr.Button("Add relation", variant="primary", min_width=120)
                 change_state = gr.Button("Archive", visible=False, min_width=90)
+                reject = gr.Button("Reject", visible=False, min_width=90)
                 cancel = gr.Button("Clear", min_width=90)
             with gr.Accordion("Merge into another relation", open=False, visible=False) as merging:
                 target = server_filled_dropdown(label="Give its labels to")
@@ -49,7 +50,7 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
             matches, table = clickable_rows(), clickable_rows()
 
     fields: list[Any] = [name, description, symmetric, head_types, tail_types, aliases]
-    form = [editing, marks, heading, *fields, new_meaning, save, change_state, merging, target, matches]
+    form = [editing, marks, heading, *fields, new_meaning, save, change_state, reject, merging, target, matches]
 
     def listing(member: Member) -> str:
         return render("relations", relations=relations.listed(member))
@@ -91,6 +92,10 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
         relations.set_state(member, relation_id, "archived" if offered else "offered")
         return clear_form(member)
 
+    def reject_proposal(member: Member, relation_id: int) -> list[Any]:
+        relations.set_state(member, relation_id, "archived")
+        return clear_form(member)
+
     def merge_into(member: Member, relation_id: int, target_id: int, swapped: bool) -> list[Any]:
         relations.merge(member, relation_id, target_id, swapped)
         return clear_form(member)
@@ -105,6 +110,7 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
         role, [save.click, description.submit], store, [editing, marks, new_meaning, *fields], [table, *form]
     )
     wiring.for_member(role, change_state.click, toggle_state, [editing], [table, *form])
+    wiring.for_member(role, reject.click, reject_proposal, [editing], [table, *form])
     wiring.for_member(Role.REVIEWER, merge.click, merge_into, [editing, target, swap], [table, *form])
 
 
@@ -125,6 +131,7 @@ def _form(stored: StoredRelation | None, others: list[StoredRelation]) -> list[A
         gr.Checkbox(False, visible=editing),
         gr.Button("Save changes" if editing else "Add relation"),
         gr.Button(_CHANGE_OF_STATE[stored.state if stored else "offered"], visible=editing),
+        gr.Button(visible=stored is not None and stored.state == "proposed"),
         gr.Accordion(visible=editing),
         gr.Dropdown([(other.name, other.id) for other in others], value=None),
         "",

@@ -32,6 +32,8 @@ class Submission:
     """What was on the screen. Without it, what the queue holds for the card is recorded."""
     key: str | None = None
     comment: str | None = None
+    reopens: int | None = None
+    """The final label that the card was served to replace. Without it, the queue is asked."""
     review: bool | None = False
     """None makes it a review when a reviewer answers a pair that others have finished with."""
 
@@ -64,9 +66,7 @@ class _Desk:
         self.relations = relations.of_project(connection, self.project.id)
         self.current = labels.current_of(connection, list(self.passages))
         self.saved = labels.known_keys(connection, self.passages) if any(s.key for s in submissions) else set()
-        self.queued = queue.entries_of(
-            connection, [s.card for s in submissions if not s.suggested and s.card in self.passages]
-        )
+        self.queued = queue.entries_of(connection, self.passages.keys())
 
     def take(self, submission: Submission) -> None:
         if submission.card not in self.passages:
@@ -83,6 +83,8 @@ class _Desk:
         self.saved |= {submission.key} if submission.key else set()
         for saved in new if submission.kind != "undo" else ():
             queue.release_own(self.connection, saved.pair_id, self.member.user.id)
+        if label.kind == "answer" and self.passages[submission.card].removed:
+            raise RelmarkError("Someone deleted one of that card's entities. The answer is kept, but is not exported.")
 
     def _label(self, submission: Submission) -> StoredLabel:
         user, card = self.member.user, submission.card
@@ -95,7 +97,7 @@ class _Desk:
             authority=authority,
             kind=kind,
             choices=tuple(map(self._choice, submission.relations)) if submission.kind == "answer" else (),
-            round=self._round(card, kind, authority),
+            round=self._round(submission, authority),
             comment=checked_text(submission.comment or "", "A comment", 2000, may_be_empty=True) or None,
             duration_ms=submission.duration_ms,
             suggested=submission.suggested or self._served(card),
@@ -119,24 +121,26 @@ class _Desk:
             raise ForbiddenError("This needs the reviewer role.")
         if submission.review is not None:
             return submission.review
+        if not may_review or self._reopens(submission):
+            return False
         current, user_id = self.current[submission.card], self.member.user.id
         others = [label for label in current if label.user_id != user_id or label.authority == Authority.REVIEWER]
         waiting = waiting_for(others, self.project.answers_wanted(submission.card))
-        return may_review and (waiting == "review" or (waiting is None and final_label(others) is not None))
+        return waiting == "review" or (waiting is None and final_label(others) is not None)
 
-    def _round(self, card: int, kind: Kind, authority: Authority) -> int:
-        current = self.current[card]
-        if kind == "undo":
-            own = self.member.user.id, authority
-            return max(
-                (old.round for old in current if (old.user_id, old.authority) == own and old.kind != "undo"), default=0
-            )
-        answers = standing_answers(current)
-        if not answers:
-            return 0
-        # Answers that knew other relations are no second opinions of this one, and must not outvote it.
-        stale_up_to = max((stored.offered_after for stored in self.relations if stored.state == "offered"), default=0)
-        return answers[0].round + all(answer.id <= stale_up_to for answer in answers)
+    def _reopens(self, submission: Submission) -> bool:
+        final = final_label(self.current[submission.card])
+        served = submission.reopens or self.queued.get(submission.card, queue.Entry(None)).reopens
+        return final is not None and final.id == served
+
+    def _round(self, submission: Submission, authority: Authority) -> int:
+        current = self.current[submission.card]
+        if submission.kind == "undo":
+            own = [old for old in current if (old.user_id, old.authority) == (self.member.user.id, authority)]
+            return max((old.round for old in own if old.kind != "undo"), default=0)
+        # The answers that a reopened card replaces knew other relations, and must not outvote the new one.
+        starts_anew = authority == Authority.ANNOTATOR and self._reopens(submission)
+        return max((answer.round for answer in standing_answers(current)), default=0) + starts_anew
 
     def _choice(self, chosen: Chosen) -> StoredChoice:
         for stored in self.relations:
@@ -146,18 +150,29 @@ class _Desk:
 
     def _siblings(self, card: int) -> list[int]:
         found = [
-            p.id for p in passages.pairs_of(self.connection, [self.passages[card]]) if p.id != card and not p.removed
+            p.id
+            for p in passages.pairs_of(self.connection, [self.passages[card].passage_id])
+            if p.id != card and not p.removed
         ]
         self.current |= labels.current_of(self.connection, found)
         return found
 
     def _rest_of_sentence(self, label: StoredLabel) -> list[StoredLabel]:
-        siblings = self._siblings(label.pair_id)
-        taken = queue.held_by_others(self.connection, siblings, self.member.user.id)
+        siblings, user_id = self._siblings(label.pair_id), self.member.user.id
+        self.queued |= queue.entries_of(self.connection, siblings)
+        taken = queue.held_by_others(self.connection, siblings, user_id)
+
+        def is_open(pair_id: int) -> bool:
+            current = self.current[pair_id]
+            waiting = waiting_for(current, self.project.answers_wanted(pair_id))
+            spoken = any(old.user_id == user_id and old.kind != "undo" and not old.withdrawn for old in current)
+            return not spoken and (waiting == "overlap" or (waiting is None and final_label(current) is None))
+
         return [
-            StoredLabel(pair_id, label.user_id, label.annotator, Authority.ANNOTATOR, "answer", key=label.key)
+            # Nobody saw these suggestions, so they count as neither taken nor refused.
+            replace(self._label(Submission(pair_id, key=label.key)), accepted=None)
             for pair_id in siblings
-            if pair_id not in taken and all(old.kind == "undo" for old in self.current[pair_id])
+            if pair_id not in taken and is_open(pair_id)
         ]
 
     def _undo_rest(self, undo: StoredLabel) -> list[StoredLabel]:

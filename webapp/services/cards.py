@@ -110,7 +110,7 @@ def _keep(connection: Connection, member: Member, screen: Screen, review: bool) 
 def _card(connection: Connection, writer: CardWriter, pair: StoredPair, entry: queue.Entry, blind: bool) -> Json:
     card = writer.card(pair, () if blind else entry.suggestions) | {"blind": blind}
     if entry.reopens and (earlier := final_label(labels.current_of(connection, [pair.id])[pair.id])):
-        card["earlier"] = writer.answer(earlier)
+        card |= {"earlier": writer.answer(earlier), "reopens": entry.reopens}
     return card
 
 

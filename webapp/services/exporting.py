@@ -70,11 +70,15 @@ class _Labeller:
             else:
                 answers[first, second, pair_id] = self._chosen(given)
         complete = all(answers.values()) if answers else stored.whole.complete
+        # An import credits a complete row's unlisted pairs to its annotator, if it names just one.
+        named = {label.annotator for given in answers.values() for label in given if label.choices}
+        credited = named if len(named) == 1 and None not in named else None
         links = []
         for (first, second, pair_id), given in answers.items():
             for label in given:
                 links += [self._link(first, second, choice, label.annotator, None) for choice in label.choices]
-                if not label.choices and (self.every_annotator or not complete):
+                miscredited = credited and label.annotator not in credited
+                if not label.choices and (self.every_annotator or not complete or miscredited):
                     links.append(Link(first, second, None, label.annotator))
             if not given and pair_id in self.predictions:
                 links += [

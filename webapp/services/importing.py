@@ -12,6 +12,7 @@ from core.corpus import Passage, Relation, in_chunks
 from core.errors import RelmarkError
 from core.formats.report import Report
 from core.progress import Progress, silent
+from core.scripts import NOT_ENGLISH, is_beyond_the_models
 from db import labels, passages, projects
 from db.projects import EntityFinding, Project
 from db.settling import Authority, StoredChoice, StoredLabel
@@ -68,6 +69,7 @@ def survey(read: Reader) -> Survey:
     for passage in read(found.report):
         found.names |= dict.fromkeys(link.label for link in passage.links if link.label)
         found.passages += 1
+        found.report.note(NOT_ENGLISH, count=is_beyond_the_models(passage.text))
         found.without_entities += passage.entities is None
         if len(samples := found.samples if passage.links else bare) < _PREVIEWED:
             samples.append(passage)
@@ -169,9 +171,9 @@ class _Storer:
 
 
 def _is_echo(label: StoredLabel, current: Sequence[StoredLabel]) -> bool:
-    """Whether it only brings back, from the project's own export, an answer that was given in the app."""
+    """Whether it only brings back an answer that the project's own export held."""
     return any(
-        label.says_the_same_as(held) and (label.annotator in (None, held.annotator) or not label.choices)
+        label.says_the_same_as(held) and label.annotator in (None, held.annotator)
         for held in current
-        if held.user_id is not None
+        if held.voice != label.voice
     )

@@ -1,7 +1,7 @@
 """Describing relations. Labels name a relation by id, so they outlive any edit."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection
@@ -78,7 +78,12 @@ def edit(
         existing = relations.of_project(connection, member.project.id)
         stored = _editable(member, existing, relation_id)
         _refuse_taken_name([other for other in existing if other.id != relation_id], relation.name)
-        relations.change(connection, relation_id, **asdict(relation))
+        if not new_meaning:
+            _refuse_invented_directions(
+                connection, stored, relation, "Say that the meaning has changed, to reopen them."
+            )
+        former_names = [name for name in dict.fromkeys([*stored.former_names, stored.name]) if name != relation.name]
+        relations.change(connection, relation_id, **asdict(relation), former_names=[] if new_meaning else former_names)
         if new_meaning:
             last = labels.last_id(connection, member.project.id)
             relations.change(connection, relation_id, offered_after=last, redefined_after=last)
@@ -109,6 +114,7 @@ def merge(member: Member, source_id: int, target_id: int, swap: bool) -> None:
         source, target = (_editable(member, existing, relation_id) for relation_id in (source_id, target_id))
         if source == target or target.state != "offered":
             raise RelmarkError("Choose another relation, that is on offer, to merge into.")
+        _refuse_invented_directions(connection, source, target.relation, "Merge it into a symmetric relation.")
         concerned = labels.pairs_with(connection, source_id)
         relations.move_labels(connection, source_id, target_id, swap)
         relations.change(connection, source_id, state="archived", merged_into=[target_id, swap])
@@ -119,27 +125,37 @@ def merge_in(
     connection: Connection, project_id: int, incoming: Iterable[Relation], report: Report
 ) -> dict[str, StoredChoice]:
     """Add an import's relations, leaving described ones as they are. Returns a forward choice by incoming name."""
-    stored = relations.of_project(connection, project_id)
-    known = {alias: (s.id, s.relation) for s in stored for alias in s.relation.aliases}
-    known |= {s.name: (s.id, s.relation) for s in stored}
-    ids, count = {}, len(stored)
+    stored = {one.id: one for one in relations.of_project(connection, project_id)}
+    known = {name.casefold(): s.id for s in stored.values() for name in (*s.relation.aliases, *s.former_names)}
+    known |= {s.name.casefold(): s.id for s in stored.values()}
+    present, ids = {s.id: s.relation for s in stored.values()}, {}
     for given in incoming:
         relation = checked(given)
-        if relation.name not in known:
-            added = _add(connection, project_id, relation, count, state="offered"), relation
-            known = dict.fromkeys(relation.aliases, added) | known | {relation.name: added}
-            count += 1
+        relation_id = known.get(relation.name.casefold())
+        if relation_id is None:
+            relation_id = _add(connection, project_id, relation, len(present), state="offered")
+            known = {alias.casefold(): relation_id for alias in relation.aliases} | known
+            known[relation.name.casefold()], present[relation_id] = relation_id, relation
             if not relation.description:
                 report.note("Relations that work from their name until someone describes them", relation.name)
-        relation_id, present = known[relation.name]
-        if relation.description and not present.description and relation.name == present.name:
-            relations.change(connection, relation_id, **asdict(relation))
+        held = present[relation_id]
+        if relation.name != held.name:
+            report.note("Relations that the project has under another name", f"{relation.name} as {held.name}")
+        if relation.description and not held.description:
+            present[relation_id] = replace(relation, name=held.name)
+            relations.change(connection, relation_id, **asdict(present[relation_id]))
             projects.revise(connection, project_id)
-        elif relation.description and relation.description != present.description:
+        elif relation.description not in ("", held.description):
             report.note("Relations that keep the description that the project already has", relation.name)
+        if relation_id in stored and stored[relation_id].state == "proposed":
+            # Only admins import, which is as good as their approval.
+            relations.change(
+                connection, relation_id, state="offered", offered_after=labels.last_id(connection, project_id)
+            )
+            projects.revise(connection, project_id)
         ids[given.name] = relation_id
-    by_id = {s.id: s for s in relations.of_project(connection, project_id)}
-    return {name: relations.choice_of(by_id, relation_id, False) for name, relation_id in ids.items()}
+    stored = {one.id: one for one in relations.of_project(connection, project_id)}
+    return {name: relations.choice_of(stored, relation_id, False) for name, relation_id in ids.items()}
 
 
 def _add(connection: Connection, project_id: int, relation: Relation, count: int, **values: object) -> int:
@@ -155,6 +171,11 @@ def _add_marks(connection: Connection, member: Member, relation_id: int, marks: 
     owned = passages.owned(connection, member.project.id, [mark.pair_id for mark in marks])
     hints = [Hint(relation_id, mark.pair_id, mark.holds, mark.reversed) for mark in marks if mark.pair_id in owned]
     relations.add_hints(connection, member.user.id, hints)
+
+
+def _refuse_invented_directions(connection: Connection, old: StoredRelation, new: Relation, advice: str) -> None:
+    if old.relation.symmetric and not new.symmetric and labels.pairs_with(connection, old.id):
+        raise RelmarkError(f"The labels of {old.name!r} have no direction. {advice}")
 
 
 def _refuse_taken_name(others: Iterable[StoredRelation], name: str) -> None:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from fnmatch import fnmatchcase
 
 from core.errors import NotFoundError, RelmarkError
-from db import labels, passages, projects, relations, users
+from db import labels, passages, projects, queue, relations, users
 from webapp.services.access import Member
 
 STRATEGIES = ("mixed", "margin", "random", "only")
@@ -37,6 +37,8 @@ def set_rules(member: Member, rules: Rules) -> None:
         if rules.strategy == "only" and rules.focus_relation_id not in offered:
             raise RelmarkError("Choose the relation to look for.")
         projects.revise(connection, member.project.id, **asdict(rules))
+        if waiting := queue.waiting_for_overlap(connection, member.project.id):
+            labels.settle_anew(connection, projects.get(connection, member.project.id), waiting)
 
 
 def members(member: Member) -> dict[str, int]:

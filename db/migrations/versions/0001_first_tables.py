@@ -131,6 +131,7 @@ def upgrade() -> None:
         sa.Column("head_types", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("tail_types", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("aliases", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("former_names", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("offered_after", sa.Integer(), nullable=False),
         sa.Column("redefined_after", sa.Integer(), nullable=False),

@@ -113,7 +113,9 @@ def test_training_lowers_the_loss_and_survives_saving(preset, tmp_path):
     trained = train_base(topics, settings, seed=0)
     trained.save(tmp_path)
     with torch.no_grad():
-        before, after, reloaded = (batch_loss(m.eval(), batch) for m in (Ufsc(settings), trained, Ufsc.load(tmp_path)))
+        before, after, reloaded = (
+            batch_loss(m.eval(), batch).item() for m in (Ufsc(settings), trained, Ufsc.load(tmp_path))
+        )
     assert after < 0.9 * before
     assert reloaded == pytest.approx(after, rel=0.05)
 

@@ -19,7 +19,6 @@ INSERT INTO "choices" VALUES(1,2,0,NULL,NULL,NULL);
 INSERT INTO "choices" VALUES(1,7,0,NULL,NULL,NULL);
 INSERT INTO "choices" VALUES(2,8,0,NULL,NULL,NULL);
 INSERT INTO "choices" VALUES(3,8,0,NULL,NULL,NULL);
-INSERT INTO "choices" VALUES(6,1,1,NULL,NULL,NULL);
 INSERT INTO "choices" VALUES(8,5,1,NULL,NULL,NULL);
 INSERT INTO "choices" VALUES(8,4,0,NULL,NULL,NULL);
 INSERT INTO "choices" VALUES(9,5,1,NULL,NULL,NULL);
@@ -45,7 +44,7 @@ CREATE TABLE edits (
 	CONSTRAINT fk_edits_project_id FOREIGN KEY(project_id) REFERENCES projects (id), 
 	CONSTRAINT fk_edits_user_id FOREIGN KEY(user_id) REFERENCES users (id)
 );
-INSERT INTO "edits" VALUES(1,1,4,1,'[[14,37,"ORG",null,null],[47,59,"PER",null,null],[64,76,"PER",null,null],[110,115,"ORG",null,null]]','[]','2027-01-02 15:25:08.922888');
+INSERT INTO "edits" VALUES(1,1,6,1,'[[0,8,"WORK",null,null],[29,37,"LOC",null,null],[69,75,"LOC",null,null]]','[]','2027-01-02 15:41:52.841519');
 CREATE TABLE entity_finders (
 	project_id INTEGER NOT NULL, 
 	model TEXT, 
@@ -100,16 +99,16 @@ CREATE TABLE labels (
 	CONSTRAINT fk_labels_project_id FOREIGN KEY(project_id) REFERENCES projects (id), 
 	CONSTRAINT fk_labels_user_id FOREIGN KEY(user_id) REFERENCES users (id)
 );
-INSERT INTO "labels" VALUES(1,1,1,NULL,NULL,0,'answer',1,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL,'2027-01-02 15:25:05.768646');
-INSERT INTO "labels" VALUES(2,1,2,NULL,NULL,0,'answer',1,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL,'2027-01-02 15:25:05.768646');
-INSERT INTO "labels" VALUES(3,1,3,NULL,NULL,0,'answer',1,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL,'2027-01-02 15:25:05.768646');
-INSERT INTO "labels" VALUES(4,1,4,NULL,NULL,0,'answer',1,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL,'2027-01-02 15:25:05.768646');
-INSERT INTO "labels" VALUES(5,1,8,1,'ann',1,'answer',1,0,0,NULL,NULL,'[[5,true,0.262,"zero-shot"],[5,false,0.237,"zero-shot"],[null,false,0.155,"quick learner"],[8,true,0.148,"quick learner"],[1,false,0.052,"zero-shot"]]',0,0,0.155,NULL,'2027-01-02 15:25:08.916736');
-INSERT INTO "labels" VALUES(6,1,10,1,'ann',1,'answer',1,0,0,NULL,NULL,'[[null,false,0.279,"quick learner"],[1,true,0.202,"zero-shot"],[5,true,0.18,"zero-shot"],[5,false,0.111,"zero-shot"],[8,true,0.07,"quick learner"]]',0,0,0.202,NULL,'2027-01-02 15:25:08.917665');
-INSERT INTO "labels" VALUES(7,1,6,1,'ann',1,'answer',1,0,0,NULL,NULL,'[[5,false,0.245,"zero-shot"],[5,true,0.183,"zero-shot"],[7,true,0.167,"quick learner"],[1,false,0.121,"zero-shot"],[null,false,0.109,"quick learner"]]',0,0,0.109,NULL,'2027-01-02 15:25:08.918095');
-INSERT INTO "labels" VALUES(8,1,8,2,'bo',1,'answer',1,0,0,NULL,NULL,'[[5,true,0.262,"zero-shot"],[5,false,0.237,"zero-shot"],[null,false,0.155,"quick learner"],[8,true,0.148,"quick learner"],[1,false,0.052,"zero-shot"]]',0,0,0.262,NULL,'2027-01-02 15:25:08.919487');
-INSERT INTO "labels" VALUES(9,1,8,3,'rae',2,'answer',1,0,0,NULL,NULL,'[[5,true,0.262,"zero-shot"],[5,false,0.237,"zero-shot"],[null,false,0.155,"quick learner"],[8,true,0.148,"quick learner"],[1,false,0.052,"zero-shot"]]',0,1,0.262,NULL,'2027-01-02 15:25:08.920732');
-INSERT INTO "labels" VALUES(10,1,10,2,'bo',1,'flag',1,0,0,'Unclear',NULL,'[[null,false,0.279,"quick learner"],[1,true,0.202,"zero-shot"],[5,true,0.18,"zero-shot"],[5,false,0.111,"zero-shot"],[8,true,0.07,"quick learner"]]',0,NULL,NULL,NULL,'2027-01-02 15:25:08.921790');
+INSERT INTO "labels" VALUES(1,1,1,NULL,NULL,0,'answer',1,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL,'2027-01-02 15:41:48.487952');
+INSERT INTO "labels" VALUES(2,1,2,NULL,NULL,0,'answer',1,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL,'2027-01-02 15:41:48.487952');
+INSERT INTO "labels" VALUES(3,1,3,NULL,NULL,0,'answer',1,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL,'2027-01-02 15:41:48.487952');
+INSERT INTO "labels" VALUES(4,1,4,NULL,NULL,0,'answer',1,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL,'2027-01-02 15:41:48.487952');
+INSERT INTO "labels" VALUES(5,1,12,1,'ann',1,'answer',1,0,0,NULL,NULL,'[[1,false,0.349,"zero-shot"],[7,true,0.343,"quick learner"],[null,false,0.268,"quick learner"],[4,true,0.016,"zero-shot"],[2,true,0.016,"quick learner"]]',0,0,0.268,NULL,'2027-01-02 15:41:52.823984');
+INSERT INTO "labels" VALUES(6,1,9,1,'ann',1,'answer',1,0,0,NULL,NULL,'[[6,false,0.498,"zero-shot"],[null,false,0.454,"quick learner"],[1,false,0.01,"zero-shot"],[7,true,0.009,"quick learner"],[4,true,0.007,"zero-shot"]]',0,0,0.454,NULL,'2027-01-02 15:41:52.824991');
+INSERT INTO "labels" VALUES(7,1,13,1,'ann',1,'answer',1,0,0,NULL,NULL,'[[null,false,0.461,"quick learner"],[7,false,0.239,"quick learner"],[3,false,0.202,"zero-shot"],[2,false,0.07,"quick learner"],[7,true,0.009,"quick learner"]]',0,1,0.461,NULL,'2027-01-02 15:41:52.825399');
+INSERT INTO "labels" VALUES(8,1,12,2,'bo',1,'answer',1,0,0,NULL,NULL,'[[1,false,0.349,"zero-shot"],[7,true,0.343,"quick learner"],[null,false,0.268,"quick learner"],[4,true,0.016,"zero-shot"],[2,true,0.016,"quick learner"]]',0,0,0.0,NULL,'2027-01-02 15:41:52.831397');
+INSERT INTO "labels" VALUES(9,1,12,3,'rae',2,'answer',1,0,0,NULL,NULL,'[[1,false,0.349,"zero-shot"],[7,true,0.343,"quick learner"],[null,false,0.268,"quick learner"],[4,true,0.016,"zero-shot"],[2,true,0.016,"quick learner"]]',0,0,0.0,NULL,'2027-01-02 15:41:52.835301');
+INSERT INTO "labels" VALUES(10,1,9,2,'bo',1,'flag',1,0,0,'Unclear',NULL,'[[6,false,0.498,"zero-shot"],[null,false,0.454,"quick learner"],[1,false,0.01,"zero-shot"],[7,true,0.009,"quick learner"],[4,true,0.007,"zero-shot"]]',0,NULL,NULL,NULL,'2027-01-02 15:41:52.839213');
 CREATE TABLE leases (
 	pair_id INTEGER NOT NULL, 
 	project_id INTEGER NOT NULL, 
@@ -139,20 +138,19 @@ INSERT INTO "pairs" VALUES(2,1,2,0,1,2,NULL,0);
 INSERT INTO "pairs" VALUES(3,1,2,0,2,3,NULL,0);
 INSERT INTO "pairs" VALUES(4,1,2,1,2,4,NULL,0);
 INSERT INTO "pairs" VALUES(5,1,3,0,1,NULL,NULL,0);
-INSERT INTO "pairs" VALUES(6,1,4,0,1,7,NULL,0);
+INSERT INTO "pairs" VALUES(6,1,4,0,1,NULL,NULL,0);
 INSERT INTO "pairs" VALUES(7,1,4,0,2,NULL,NULL,0);
-INSERT INTO "pairs" VALUES(8,1,4,0,3,9,NULL,0);
-INSERT INTO "pairs" VALUES(9,1,4,1,2,NULL,NULL,0);
-INSERT INTO "pairs" VALUES(10,1,4,1,3,6,'review',0);
+INSERT INTO "pairs" VALUES(8,1,4,0,3,NULL,NULL,0);
+INSERT INTO "pairs" VALUES(9,1,4,1,2,6,'review',0);
+INSERT INTO "pairs" VALUES(10,1,4,1,3,NULL,NULL,0);
 INSERT INTO "pairs" VALUES(11,1,4,2,3,NULL,NULL,0);
-INSERT INTO "pairs" VALUES(12,1,5,0,1,NULL,NULL,0);
-INSERT INTO "pairs" VALUES(13,1,6,0,1,NULL,NULL,0);
+INSERT INTO "pairs" VALUES(12,1,5,0,1,9,NULL,0);
+INSERT INTO "pairs" VALUES(13,1,6,0,1,7,NULL,0);
 INSERT INTO "pairs" VALUES(14,1,6,0,2,NULL,NULL,0);
 INSERT INTO "pairs" VALUES(15,1,6,1,2,NULL,NULL,0);
-INSERT INTO "pairs" VALUES(16,1,4,4,0,NULL,NULL,0);
-INSERT INTO "pairs" VALUES(17,1,4,4,1,NULL,NULL,0);
-INSERT INTO "pairs" VALUES(18,1,4,4,2,NULL,NULL,0);
-INSERT INTO "pairs" VALUES(19,1,4,4,3,NULL,NULL,0);
+INSERT INTO "pairs" VALUES(16,1,6,3,0,NULL,NULL,0);
+INSERT INTO "pairs" VALUES(17,1,6,3,1,NULL,NULL,0);
+INSERT INTO "pairs" VALUES(18,1,6,3,2,NULL,NULL,0);
 CREATE TABLE passages (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	project_id INTEGER NOT NULL, 
@@ -175,9 +173,9 @@ CREATE TABLE passages (
 INSERT INTO "passages" VALUES(1,1,'Immanuel Kant was born in Königsberg, taught there for decades and died there in 1804.','[[0,13,"PER",null,null],[26,36,"LOC",null,null]]',NULL,0,'pool',NULL,NULL,NULL,NULL,0,0,X'ED47668F9A725BB799A7A370F88BE47800000001');
 INSERT INTO "passages" VALUES(2,1,'Mattel, the maker of Barbie and Hot Wheels, began life producing picture frames.','[[0,6,"ORG",null,null],[21,27,"PRODUCT",null,null],[32,42,"PRODUCT",null,null]]',NULL,0,'pool',NULL,NULL,NULL,NULL,0,0,X'CA8611971C7F6ACB8BEAA84A2FC8F23A00000001');
 INSERT INTO "passages" VALUES(3,1,'The name of Adidas is a contraction of the name of the cobbler who started it, Adi Dassler.','[[12,18,"ORG",null,null],[79,90,"PER",null,null]]',NULL,0,'pool',NULL,NULL,NULL,NULL,0,0,X'2702926C50C28F3C337625BBC49E56F000000001');
-INSERT INTO "passages" VALUES(4,1,'After leaving Fairchild Semiconductor in 1968, Robert Noyce and Gordon Moore launched a venture of their own, Intel.','[[14,37,"ORG",null,null],[47,59,"PER",null,null],[64,76,"PER",null,null],[110,115,"ORG",null,null],[0,1,"MISC",null,null]]','[]',1,'pool',NULL,NULL,NULL,NULL,0,0,X'66C3D70927E53DDE211BAF070B5A268E00000001');
+INSERT INTO "passages" VALUES(4,1,'After leaving Fairchild Semiconductor in 1968, Robert Noyce and Gordon Moore launched a venture of their own, Intel.','[[14,37,"ORG",null,null],[47,59,"PER",null,null],[64,76,"PER",null,null],[110,115,"ORG",null,null]]',NULL,0,'pool',NULL,NULL,NULL,NULL,0,0,X'66C3D70927E53DDE211BAF070B5A268E00000001');
 INSERT INTO "passages" VALUES(5,1,'While studying medicine at the University of Pisa, Galileo Galilei found himself drawn to mathematics instead.','[[31,49,"ORG",null,null],[51,66,"PER",null,null]]',NULL,0,'pool',NULL,NULL,NULL,NULL,0,0,X'0CEEAE461DDFCFB29F5CC38FA1C153F000000001');
-INSERT INTO "passages" VALUES(6,1,'Guernica hung for decades in New York before it finally travelled to Madrid in 1981.','[[0,8,"WORK",null,null],[29,37,"LOC",null,null],[69,75,"LOC",null,null]]',NULL,0,'pool',NULL,NULL,NULL,NULL,0,0,X'2FF675628CF5D373550E6C8B99A5E56F00000001');
+INSERT INTO "passages" VALUES(6,1,'Guernica hung for decades in New York before it finally travelled to Madrid in 1981.','[[0,8,"WORK",null,null],[29,37,"LOC",null,null],[69,75,"LOC",null,null],[0,1,"MISC",null,null]]','[]',1,'pool',NULL,NULL,NULL,NULL,0,0,X'2FF675628CF5D373550E6C8B99A5E56F00000001');
 CREATE TABLE projects (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	name TEXT NOT NULL, 
@@ -201,7 +199,7 @@ CREATE TABLE projects (
 	created_at DATETIME NOT NULL, 
 	CONSTRAINT uq_projects_name UNIQUE (name)
 );
-INSERT INTO "projects" VALUES(1,'news',9,NULL,'mixed',NULL,NULL,'Label what the sentence says.',0.0,2,0.0,0,0,NULL,19,7,15,9,NULL,'2027-01-02 15:25:05.759066');
+INSERT INTO "projects" VALUES(1,'news',9,NULL,'mixed',NULL,NULL,'Label what the sentence says.',0.0,2,0.0,0,0,NULL,18,7,15,9,NULL,'2027-01-02 15:41:48.473071');
 CREATE TABLE questions (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	project_id INTEGER NOT NULL, 
@@ -222,17 +220,17 @@ CREATE TABLE queue (
 	CONSTRAINT fk_queue_pair_id FOREIGN KEY(pair_id) REFERENCES pairs (id), 
 	CONSTRAINT fk_queue_project_id FOREIGN KEY(project_id) REFERENCES projects (id)
 );
-INSERT INTO "queue" VALUES(5,1,10,'[[1,false,0.641,"zero-shot"],[8,true,0.121,"quick learner"],[4,true,0.09,"zero-shot"],[8,false,0.038,"quick learner"],[null,false,0.025,"quick learner"]]',0.641,NULL);
-INSERT INTO "queue" VALUES(6,1,2,'[[5,false,0.245,"zero-shot"],[5,true,0.183,"zero-shot"],[7,true,0.167,"quick learner"],[1,false,0.121,"zero-shot"],[null,false,0.109,"quick learner"]]',0.245,NULL);
-INSERT INTO "queue" VALUES(7,1,5,'[[5,false,0.338,"zero-shot"],[5,true,0.218,"zero-shot"],[1,false,0.189,"zero-shot"],[null,false,0.111,"quick learner"],[7,true,0.048,"quick learner"]]',0.338,NULL);
-INSERT INTO "queue" VALUES(8,1,0,'[[5,true,0.262,"zero-shot"],[5,false,0.237,"zero-shot"],[null,false,0.155,"quick learner"],[8,true,0.148,"quick learner"],[1,false,0.052,"zero-shot"]]',0.262,NULL);
-INSERT INTO "queue" VALUES(9,1,3,'[[null,false,0.445,"quick learner"],[6,false,0.277,"zero-shot"],[5,true,0.121,"zero-shot"],[5,false,0.069,"zero-shot"],[1,false,0.029,"zero-shot"]]',0.445,NULL);
-INSERT INTO "queue" VALUES(10,1,1,'[[null,false,0.279,"quick learner"],[1,true,0.202,"zero-shot"],[5,true,0.18,"zero-shot"],[5,false,0.111,"zero-shot"],[8,true,0.07,"quick learner"]]',0.279,NULL);
-INSERT INTO "queue" VALUES(11,1,4,'[[null,false,0.292,"quick learner"],[5,true,0.172,"zero-shot"],[1,true,0.153,"zero-shot"],[5,false,0.113,"zero-shot"],[8,true,0.089,"quick learner"]]',0.292,NULL);
-INSERT INTO "queue" VALUES(12,1,6,'[[2,true,0.254,"quick learner"],[7,true,0.247,"quick learner"],[null,false,0.151,"quick learner"],[1,false,0.137,"zero-shot"],[6,false,0.073,"zero-shot"]]',0.254,NULL);
-INSERT INTO "queue" VALUES(13,1,8,'[[7,false,0.354,"quick learner"],[3,false,0.227,"zero-shot"],[null,false,0.195,"quick learner"],[2,false,0.063,"quick learner"],[3,true,0.046,"zero-shot"]]',0.354,NULL);
-INSERT INTO "queue" VALUES(14,1,7,'[[3,false,0.368,"zero-shot"],[null,false,0.303,"quick learner"],[7,false,0.132,"quick learner"],[3,true,0.069,"zero-shot"],[2,false,0.064,"quick learner"]]',0.368,NULL);
-INSERT INTO "queue" VALUES(15,1,9,'[[null,false,0.572,"quick learner"],[3,true,0.188,"zero-shot"],[3,false,0.163,"zero-shot"],[2,true,0.024,"quick learner"],[7,true,0.018,"quick learner"]]',0.572,NULL);
+INSERT INTO "queue" VALUES(5,1,10,'[[1,false,0.893,"zero-shot"],[null,false,0.03,"quick learner"],[4,true,0.025,"zero-shot"],[8,true,0.019,"quick learner"],[7,true,0.011,"quick learner"]]',0.893,NULL);
+INSERT INTO "queue" VALUES(6,1,7,'[[1,false,0.658,"zero-shot"],[null,false,0.149,"quick learner"],[5,true,0.101,"zero-shot"],[7,true,0.062,"quick learner"],[4,true,0.016,"zero-shot"]]',0.658,NULL);
+INSERT INTO "queue" VALUES(7,1,4,'[[1,false,0.548,"zero-shot"],[null,false,0.261,"quick learner"],[5,true,0.083,"zero-shot"],[7,true,0.052,"quick learner"],[4,true,0.043,"zero-shot"]]',0.548,NULL);
+INSERT INTO "queue" VALUES(8,1,9,'[[null,false,0.809,"quick learner"],[5,true,0.055,"zero-shot"],[5,false,0.043,"zero-shot"],[1,true,0.028,"zero-shot"],[8,true,0.016,"quick learner"]]',0.809,NULL);
+INSERT INTO "queue" VALUES(9,1,1,'[[6,false,0.498,"zero-shot"],[null,false,0.454,"quick learner"],[1,false,0.01,"zero-shot"],[7,true,0.009,"quick learner"],[4,true,0.007,"zero-shot"]]',0.498,NULL);
+INSERT INTO "queue" VALUES(10,1,3,'[[1,true,0.6,"zero-shot"],[null,false,0.34,"quick learner"],[5,false,0.016,"zero-shot"],[4,false,0.014,"zero-shot"],[7,false,0.009,"quick learner"]]',0.6,NULL);
+INSERT INTO "queue" VALUES(11,1,6,'[[1,true,0.701,"zero-shot"],[null,false,0.216,"quick learner"],[4,false,0.031,"zero-shot"],[5,false,0.024,"zero-shot"],[7,false,0.007,"quick learner"]]',0.701,NULL);
+INSERT INTO "queue" VALUES(12,1,0,'[[1,false,0.349,"zero-shot"],[7,true,0.343,"quick learner"],[null,false,0.268,"quick learner"],[4,true,0.016,"zero-shot"],[2,true,0.016,"quick learner"]]',0.349,NULL);
+INSERT INTO "queue" VALUES(13,1,2,'[[null,false,0.461,"quick learner"],[7,false,0.239,"quick learner"],[3,false,0.202,"zero-shot"],[2,false,0.07,"quick learner"],[7,true,0.009,"quick learner"]]',0.461,NULL);
+INSERT INTO "queue" VALUES(14,1,8,'[[null,false,0.75,"quick learner"],[3,false,0.117,"zero-shot"],[7,false,0.068,"quick learner"],[2,false,0.031,"quick learner"],[8,true,0.008,"quick learner"]]',0.75,NULL);
+INSERT INTO "queue" VALUES(15,1,5,'[[null,false,0.673,"quick learner"],[3,true,0.229,"zero-shot"],[3,false,0.038,"zero-shot"],[7,true,0.018,"quick learner"],[7,false,0.011,"quick learner"]]',0.673,NULL);
 CREATE TABLE relations (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	project_id INTEGER NOT NULL, 
@@ -242,6 +240,7 @@ CREATE TABLE relations (
 	head_types JSON NOT NULL, 
 	tail_types JSON NOT NULL, 
 	aliases JSON NOT NULL, 
+	former_names JSON NOT NULL, 
 	state TEXT NOT NULL, 
 	offered_after INTEGER NOT NULL, 
 	redefined_after INTEGER NOT NULL, 
@@ -252,14 +251,14 @@ CREATE TABLE relations (
 	CONSTRAINT fk_relations_project_id FOREIGN KEY(project_id) REFERENCES projects (id), 
 	CONSTRAINT uq_relations_project_id_name UNIQUE (project_id, name)
 );
-INSERT INTO "relations" VALUES(1,1,'founded by','the organization was started by the person',0,'[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-02 15:25:05.761088');
-INSERT INTO "relations" VALUES(2,1,'born in','the person was born in the place',0,'[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-02 15:25:05.761585');
-INSERT INTO "relations" VALUES(3,1,'headquartered in','the organization has its head office in the place',0,'[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-02 15:25:05.761939');
-INSERT INTO "relations" VALUES(4,1,'created','the person wrote, composed, painted, designed or invented the work or product',0,'[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-02 15:25:05.762258');
-INSERT INTO "relations" VALUES(5,1,'acquired','the first organization bought or took over the second organization',0,'[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-02 15:25:05.762590');
-INSERT INTO "relations" VALUES(6,1,'married to','the two people are or were married to each other',1,'[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-02 15:25:05.762898');
-INSERT INTO "relations" VALUES(7,1,'died in','',0,'[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-02 15:25:05.766567');
-INSERT INTO "relations" VALUES(8,1,'makes','',0,'[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-02 15:25:05.766909');
+INSERT INTO "relations" VALUES(1,1,'founded by','the organization was started by the person',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-02 15:41:48.475236');
+INSERT INTO "relations" VALUES(2,1,'born in','the person was born in the place',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-02 15:41:48.475777');
+INSERT INTO "relations" VALUES(3,1,'headquartered in','the organization has its head office in the place',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-02 15:41:48.477027');
+INSERT INTO "relations" VALUES(4,1,'created','the person wrote, composed, painted, designed or invented the work or product',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-02 15:41:48.478146');
+INSERT INTO "relations" VALUES(5,1,'acquired','the first organization bought or took over the second organization',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-02 15:41:48.478647');
+INSERT INTO "relations" VALUES(6,1,'married to','the two people are or were married to each other',1,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-02 15:41:48.479033');
+INSERT INTO "relations" VALUES(7,1,'died in','',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-02 15:41:48.483394');
+INSERT INTO "relations" VALUES(8,1,'makes','',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-02 15:41:48.483763');
 CREATE TABLE runs (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	project_id INTEGER NOT NULL, 
@@ -294,10 +293,10 @@ CREATE TABLE users (
 	created_at DATETIME NOT NULL, 
 	CONSTRAINT uq_users_name UNIQUE (name)
 );
-INSERT INTO "users" VALUES(1,'ann','$argon2id$v=19$m=65536,t=3,p=4$nlrOHbrP0mmdaOjhmm5aJQ$Oww8etj7Vv49IkjBtDoVWAU2+dANdPB2th7eoZSt8TY',1,'2027-01-02 15:25:05.771553');
-INSERT INTO "users" VALUES(2,'bo',NULL,1,'2027-01-02 15:25:05.772821');
-INSERT INTO "users" VALUES(3,'rae',NULL,1,'2027-01-02 15:25:05.773675');
-INSERT INTO "users" VALUES(4,'ada',NULL,1,'2027-01-02 15:25:05.774526');
+INSERT INTO "users" VALUES(1,'ann','$argon2id$v=19$m=65536,t=3,p=4$RavBBpSQO9c3QaM5uRPV9Q$7B4kzAaQow6c3XZ4NjJlT6oFcfG3nUO14zJcX40+FbU',1,'2027-01-02 15:41:48.496746');
+INSERT INTO "users" VALUES(2,'bo',NULL,1,'2027-01-02 15:41:48.498243');
+INSERT INTO "users" VALUES(3,'rae',NULL,1,'2027-01-02 15:41:48.503071');
+INSERT INTO "users" VALUES(4,'ada',NULL,1,'2027-01-02 15:41:48.507220');
 CREATE INDEX ix_grants_user_id ON grants (user_id);
 CREATE INDEX ix_passages_project_id ON passages (project_id);
 CREATE INDEX ix_passages_raw ON passages (project_id) WHERE entities IS NULL;
@@ -316,7 +315,7 @@ DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('projects',1);
 INSERT INTO "sqlite_sequence" VALUES('relations',8);
 INSERT INTO "sqlite_sequence" VALUES('passages',6);
-INSERT INTO "sqlite_sequence" VALUES('pairs',19);
+INSERT INTO "sqlite_sequence" VALUES('pairs',18);
 INSERT INTO "sqlite_sequence" VALUES('labels',10);
 INSERT INTO "sqlite_sequence" VALUES('users',4);
 INSERT INTO "sqlite_sequence" VALUES('grants',4);

@@ -44,19 +44,19 @@ export class Deck {
     return this.cards[0];
   }
 
-  submit(card, kind, relations, durationMs, comment) {
-    const previous = this.history.find((entry) => entry.card.id === card.id);
+  // `previous` is the history's entry that this answer changes, if any.
+  submit(card, kind, relations, durationMs, comment, previous) {
     this.#record(card, kind, relations, durationMs, comment);
-    this.#undoable.push({ card, previous });
+    this.#undoable.push({ card, kind, previous });
     this.#answeredAt.push(performance.now());
   }
 
   undo() {
     const last = this.#undoable.pop() ?? (this.history[0] && { card: this.history[0].card });
     if (!last) return;
-    const { card, previous } = last;
+    const { card, kind, previous } = last;
+    if (!previous || kind === "rest") this.#record(card, "undo", [], null);
     if (previous) this.#record(card, previous.kind, previous.relations, null);
-    else this.#record(card, "undo", [], null);
   }
 
   #record(card, kind, relations, durationMs, comment) {
@@ -66,6 +66,7 @@ export class Deck {
       relations: relations.map((relation) => [relation.id, relation.reversed]),
       duration_ms: durationMs,
       comment,
+      reopens: card.reopens,
       review: this.review,
       suggested: card.suggestions.map((s) => [s.id, s.reversed, s.probability, s.source]),
     });

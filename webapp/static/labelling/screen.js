@@ -160,7 +160,8 @@ class LabellingScreen extends HTMLElement {
   }
 
   answer(relations, kind = "answer", comment = null) {
-    this.deck.submit(this.card, kind, relations, Math.min(Math.round(performance.now() - this.shownAt), 2 ** 31 - 1), comment);
+    const durationMs = Math.min(Math.round(performance.now() - this.shownAt), 2 ** 31 - 1);
+    this.deck.submit(this.card, kind, relations, durationMs, comment, this.revisiting);
     this.reset();
   }
 
@@ -230,6 +231,7 @@ class LabellingScreen extends HTMLElement {
       neighbours("after"),
       this.context && !this.context.before?.length && !this.context.after?.length && notice(this.context.problem ?? "This sentence came without neighbours."),
       this.editor,
+      card.unreadable && el("p", { class: "hint" }, "The models read English, so their suggestions for this text are poor."),
       card.blind && el("p", { class: "hint" }, "This card comes without suggestions, to see how much they lead."),
       this.ticked && notice("Tick every relation, then ", key("Enter"), this.ticked.length ? statements(card, this.ticked) : []),
       this.typing && this.input,

@@ -9,7 +9,7 @@ export function progress({ review, labelled, pairs, toReview, trouble, refused }
     !review && el("progress", { max: pairs || 1, value: labelled }),
     el("p", { class: `saving${unsaved && trouble ? " stuck" : ""}` }, unsaved ? `${unsaved} unsaved, kept in this browser` : "All answers saved"),
     trouble && el("p", { class: "problem", role: "alert" }, trouble.message),
-    refused.length && el("p", { class: "problem", role: "alert" }, `${refused.length} not accepted: ${refused.at(-1)}`),
+    refused.length && el("p", { class: "problem", role: "alert" }, `${refused.at(-1)}${refused.length > 1 ? ` (${refused.length} answers had a problem.)` : ""}`),
   ];
 }
 

@@ -1,0 +1,130 @@
+"""Times the commands, the API and the browser on Wiki-ZSL's sentences, and Label Studio's API beside them. Prints JSON.
+
+python benchmarks/speed.py DATA_FOLDER [--rows N] [--label-studio PROGRAM]
+"""
+
+import argparse
+import gzip
+import json
+import random
+import subprocess
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from statistics import median, quantiles
+from tempfile import TemporaryDirectory
+
+import httpx
+import label_studio
+from serving import PROGRAM, browser_page, relmark, served, wait_for
+
+ROOT = "/api/projects/wiki"
+_KEY_TO_PAINT = """() => new Promise((done) => {
+    const start = performance.now();
+    document.dispatchEvent(new KeyboardEvent("keydown", { key: "n" }));
+    requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
+})"""
+Step = Callable[[httpx.Client], object]
+"""Fetches the next card, saves an answer, and returns which card it was."""
+
+
+def seconds(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def labelling(api: httpx.Client, step: Step) -> dict[str, float]:
+    alone = [seconds(lambda: step(api)) for _ in range(60)]
+    clients = [
+        httpx.Client(base_url=api.base_url, headers=api.headers, timeout=600, trust_env=False) for _ in range(20)
+    ]
+    cards, times, start = [], [], time.perf_counter()
+
+    def label_for_ten_seconds(client: httpx.Client) -> None:
+        while time.perf_counter() - start < 10:
+            times.append(seconds(lambda: cards.append(step(client))))
+
+    with ThreadPoolExecutor(len(clients)) as threads:
+        list(threads.map(label_for_ten_seconds, clients))
+    saved = [card for card in cards if card is not None]
+    return {
+        "save_and_fetch_ms": 1000 * median(alone),
+        "labels_per_second_20_clients": len(saved) / (time.perf_counter() - start),
+        "p95_ms_20_clients": 1000 * quantiles(times, n=20)[-1],
+        "duplicates_20_clients": len(saved) - len(set(saved)),
+    }
+
+
+def ours(api: httpx.Client) -> object:
+    for card in api.post(f"{ROOT}/cards?limit=1").raise_for_status().json()["cards"]:
+        api.put(f"{ROOT}/cards/{card['id']}/label", json={"relations": []}).raise_for_status()
+        return card["id"]
+    return None
+
+
+def time_relmark(home: Path, rows: Path, relations: Path, count: int) -> dict[str, float]:
+    result = {"help_seconds": seconds(lambda: subprocess.run([PROGRAM, "--help"], capture_output=True, check=True))}
+    result["import_command_seconds"] = seconds(
+        lambda: relmark(home, "import", "wiki", rows, "--relations", relations, "--without-labels")
+    )
+    start = time.perf_counter()
+    with served(home) as (api, link):
+        wait_for(lambda: time.sleep(0.2) or api.post(f"{ROOT}/cards?limit=1").json()["cards"])
+        result["start_to_first_card_seconds"] = time.perf_counter() - start
+        wait_for(lambda: time.sleep(1) or api.get(ROOT).json()["encoded"] == count, 7200)
+        result["start_to_all_encoded_seconds"] = time.perf_counter() - start
+        with browser_page(link) as page:
+            page.wait_for_selector(".option")
+            result["page_load_seconds"] = seconds(lambda: (page.reload(), page.wait_for_selector(".option")))
+            result["key_to_paint_ms"] = median(time.sleep(0.1) or page.evaluate(_KEY_TO_PAINT) for _ in range(40))
+            page.get_by_role("tab", name="Relations").click()
+            page.get_by_label("Description").fill("the river flows into the sea")
+            result["first_matches_seconds"] = seconds(lambda: page.wait_for_selector("#matches"))
+        result |= labelling(api, ours)
+        api.post("/api/projects", json={"name": "labelled"})
+        imported = seconds(
+            lambda: api.post("/api/projects/labelled/import", content=rows.read_bytes()).raise_for_status()
+        )
+    result["export_command_seconds"] = seconds(lambda: relmark(home, "export", "labelled"))
+    with served(home) as (api, _):
+        api.get("/healthz")
+        exported = seconds(lambda: api.get("/api/projects/labelled/export").raise_for_status())
+    return result | {"import_rows_per_second": count / imported, "export_rows_per_second": count / exported}
+
+
+def time_label_studio(program: Path, home: Path, count: int) -> dict[str, float]:
+    with label_studio.running(program) as server:
+        api = server.api
+        config = label_studio.labelling_config(["entity"], ["related"])
+        bare, labelled = (
+            api.post("/api/projects", json={"title": title, "label_config": config}).json()["id"]
+            for title in ("bare", "labelled")
+        )
+        tasks = json.loads(relmark(home, "export", "labelled", "--format", "label-studio"))
+        imported = seconds(lambda: api.post(f"/api/projects/{labelled}/import", json=tasks))
+        exported = seconds(lambda: api.get(f"/api/projects/{labelled}/export?exportType=JSON"))
+        api.post(f"/api/projects/{bare}/import", json=[{"data": task["data"]} for task in tasks])
+
+        def theirs(client: httpx.Client) -> object:
+            task = client.get(f"/api/projects/{bare}/next").json().get("id")
+            return task if client.post(f"/api/tasks/{task}/annotations", json={"result": []}).is_success else None
+
+        rates = {"import_rows_per_second": count / imported, "export_rows_per_second": count / exported}
+        return labelling(api, theirs) | rates
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--rows", type=int, default=10_000)
+    parser.add_argument("--label-studio", type=Path)
+    options = parser.parse_args()
+    with TemporaryDirectory() as scratch, gzip.open(options.data / "wikizsl" / "all.jsonl.gz") as corpus:
+        home, rows = Path(scratch, "home"), Path(scratch, "rows.jsonl")
+        rows.write_bytes(b"".join(random.Random(0).sample(list(corpus), options.rows)))
+        results = {"relmark": time_relmark(home, rows, options.data / "wikizsl" / "relations.json", options.rows)}
+        if options.label_studio:
+            results["label studio"] = time_label_studio(options.label_studio, home, options.rows)
+    print(json.dumps({name: {k: round(v, 2) for k, v in result.items()} for name, result in results.items()}, indent=2))
