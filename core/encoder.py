@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from pathlib import Path
 from typing import Any, Self
 
 import torch
 import transformers
+from huggingface_hub import try_to_load_from_cache
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -26,21 +28,34 @@ class EncoderSource:
     name: str
     revision: str | None = None
 
+    @property
+    def options(self) -> dict[str, Any]:
+        """For `from_pretrained`, which otherwise calls the hub for a cached model too, and waits if that is down."""
+        cached = (
+            not Path(self.name).exists()
+            and self._has("model.safetensors")
+            and (self._has("tokenizer.json") or self._has("vocab.txt"))
+        )
+        return {"revision": self.revision, "local_files_only": cached, "trust_remote_code": False}
+
+    def _has(self, file: str) -> bool:
+        return isinstance(try_to_load_from_cache(self.name, file, revision=self.revision), str)
+
 
 class Encoder(nn.Module):
     def __init__(self, source: EncoderSource, dropout: bool = True) -> None:
         super().__init__()
         self.dropout = dropout
         try:
-            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(source.name, revision=source.revision)
+            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(source.name, **source.options)
             self.model: Any = transformers.AutoModel.from_pretrained(
                 source.name,
-                revision=source.revision,
+                **source.options,
                 use_safetensors=True,
                 attn_implementation="eager",
                 dtype=torch.float32,
             )
-        except OSError as error:
+        except (OSError, ValueError) as error:
             raise RelmarkError(f"The encoder {source.name} could not be loaded: {error}") from error
         self.width: int = self.model.config.hidden_size
         self.depth: int = self.model.config.num_hidden_layers

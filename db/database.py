@@ -80,7 +80,7 @@ class Database:
 
         with self.write() as connection:
             settings = config.Config(attributes={"connection": connection})
-            settings.set_main_option("script_location", "db:migrations")
+            settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
             command.upgrade(settings, "head")
 
 

@@ -47,6 +47,7 @@ class EntityFinding:
     terms: tuple[Term, ...] = ()
 
 
+_BY_ID = select(projects).where(projects.c.id == bindparam("id"))
 _NAMED = select(projects).where(projects.c.name == bindparam("name"))
 
 
@@ -60,7 +61,7 @@ def named(connection: Connection, name: str) -> Project | None:
 
 
 def get(connection: Connection, project_id: int) -> Project:
-    return fetch(connection, Project, select(projects).where(projects.c.id == project_id))[0]
+    return fetch(connection, Project, _BY_ID, id=project_id)[0]
 
 
 def create(connection: Connection, name: str) -> Project:

@@ -174,3 +174,7 @@ def release_screen(connection: Connection, project_id: int, user_id: int, screen
 def leased(connection: Connection, project_id: int) -> list[int]:
     query = select(leases.c.pair_id).where(leases.c.project_id == project_id, leases.c.expires_at > now())
     return list(connection.scalars(query))
+
+
+def projects_in_use(connection: Connection) -> set[int]:
+    return set(connection.scalars(select(leases.c.project_id).where(leases.c.expires_at > now()).distinct()))

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from sqlalchemy import Connection, bindparam, delete, distinct, exists, func, insert, literal, select, update
 
 from core.corpus import Relation
+from db.projects import Project
 from db.records import fetch
 from db.settling import StoredChoice
 from db.tables import choices, hints, labels, pairs, relations
@@ -58,6 +59,15 @@ def of_project(connection: Connection, project_id: int) -> list[StoredRelation]:
             )
         )
     return found
+
+
+def as_committed(connection: Connection, project: Project) -> list[StoredRelation]:
+    """`of_project`, read once a revision. Not for a transaction that changes them, since that may be rolled back."""
+    revision, found = connection.info.get(("relations", project.id), (None, []))
+    if revision != project.revision:
+        found = of_project(connection, project.id)
+        connection.info["relations", project.id] = project.revision, found
+    return list(found)
 
 
 def offered(connection: Connection, project_id: int) -> list[StoredRelation]:

@@ -51,7 +51,8 @@ def serve(
             f"Open this link to get in (it works once): {link}" if link else f"Open {home.address}",
             flush=True,
         )
-        if open_browser:
+        # Without a desktop, Python would start a text browser in this terminal, and use the link up.
+        if open_browser and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()):
             webbrowser.open(link or home.address)
         with contextlib.suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])

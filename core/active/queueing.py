@@ -10,8 +10,9 @@ from core.lots import AUDIT_SHARE
 QUEUE_LENGTH = 2000
 MAX_CANDIDATES = 10_000
 """Past this many open pairs, a sample of the sentences competes, so ranking costs the same in any corpus."""
-# A sentence's other cards come with its best one if they are worth this share of it.
-_COMPANION_SHARE = 0.85
+# A sentence's other cards come with its best one if they are among this many next best. Any more, and a
+# sentence with hundreds of pairs would take over the queue.
+_COMPANION_REACH = 15
 
 
 def order_cards(scores: Floats, passages: Indices, limit: int) -> Indices:
@@ -21,7 +22,7 @@ def order_cards(scores: Floats, passages: Indices, limit: int) -> Indices:
     places = np.zeros(len(ranked), dtype=np.int64)
     for place, card in enumerate(ranked):
         leader = leaders.setdefault(passages[card], place)
-        if scores[card] < _COMPANION_SHARE * scores[ranked[leader]]:
+        if place - leader > _COMPANION_REACH:
             leader = leaders[passages[card]] = place
         places[place] = leader
     return ranked[np.argsort(places, kind="stable")]

@@ -8,6 +8,7 @@ from core.formats.limits import MAX_ENTITIES
 from core.rawtext.terms import Term, TermMatcher
 
 DEFAULT_MODEL = "dslim/bert-base-NER"
+_DEFAULT_REVISION = "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc"
 
 
 class EntityFinder:
@@ -18,9 +19,10 @@ class EntityFinder:
         self.tagger = None
         if model is not None:
             # A term list alone should not wait for torch.
+            from core.encoder import EncoderSource
             from core.rawtext.tagger import Tagger
 
-            self.tagger = Tagger(model)
+            self.tagger = Tagger(EncoderSource(model, _DEFAULT_REVISION if model == DEFAULT_MODEL else None))
 
     def find(self, texts: Sequence[str]) -> list[tuple[Entity, ...]]:
         """Each text's entities, in order. A term wins over a model's entity that it overlaps."""

@@ -1,5 +1,6 @@
 """Entities from a Hugging Face token-classification model."""
 
+from core.encoder import EncoderSource
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -21,13 +22,14 @@ Tags = dict[tuple[int, int], tuple[int, str]]
 
 
 class Tagger:
-    def __init__(self, name: str) -> None:
+    def __init__(self, source: EncoderSource) -> None:
+        name = source.name
         try:
-            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name, **source.options)
             model, loading = transformers.AutoModelForTokenClassification.from_pretrained(
                 name,
+                **source.options,
                 use_safetensors=True,
-                trust_remote_code=False,
                 dtype=torch.float32,
                 output_loading_info=True,
             )

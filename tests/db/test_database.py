@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 
 import pytest
@@ -7,7 +8,7 @@ from sqlalchemy import insert, text
 from sqlalchemy.exc import IntegrityError
 
 from core.errors import RelmarkError
-from db import projects, tables
+from db import database, projects, tables
 from db.database import Database
 
 
@@ -45,3 +46,20 @@ def test_a_newer_database_is_refused(home):
         connection.execute("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(RelmarkError, match="newer Relmark"):
         Database(home.db.path)
+
+
+def test_a_copy_is_made_before_a_migration(home, tmp_path, monkeypatch):
+    with home.db.write() as connection:
+        projects.create(connection, "kept")
+        newest = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    migrations = shutil.copytree(database.MIGRATIONS, tmp_path / "migrations")
+    (migrations / "versions" / "9000_rename.py").write_text(
+        f"from alembic import op\nrevision, down_revision = '9000', '{newest}'\n"
+        "def upgrade(): op.execute('UPDATE projects SET name = upper(name)')\n"
+    )
+    monkeypatch.setattr(database, "MIGRATIONS", migrations)
+    Database(home.db.path)
+    names = [
+        sqlite3.connect(path).execute("SELECT name FROM projects").fetchone() for path in sorted(home.path.glob("*.db"))
+    ]
+    assert names == [("kept",), ("KEPT",)]

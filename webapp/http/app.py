@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import gradio as gr
 from fastapi import FastAPI, Request, Response
@@ -49,6 +50,8 @@ def create_app(home: Home, hosts: Collection[str] | None) -> FastAPI:
         app,
         build_pages(home),
         "/",
+        # A proxy strips the prefix, and Gradio builds its addresses from what is left.
+        root_path=home.address if urlsplit(home.address).path else None,
         theme=THEME,
         head=_HEAD,
         favicon_path=str(STATIC / "icon.svg"),

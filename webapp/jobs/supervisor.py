@@ -4,6 +4,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from datetime import timedelta
 from multiprocessing.process import BaseProcess
@@ -12,6 +13,7 @@ from pathlib import Path
 from apscheduler.schedulers.background import BackgroundScheduler
 from filelock import Timeout
 
+from core.errors import UnavailableError
 from db import runs
 from db.runs import Run
 from db.tables import now
@@ -21,7 +23,11 @@ from webapp.services.backups import back_up_if_due
 from webapp.services.training import end_run
 
 _TICK_SECONDS = 1
-_STOPPED = "The job was stopped before it finished, by a restart or for lack of memory. The model in use is unchanged."
+_STOPPED = (
+    "The job was stopped before it finished, by a restart or for lack of memory or disk space. "
+    "The model in use is unchanged."
+)
+_log = logging.getLogger(__name__)
 
 
 def fail_interrupted_runs(home: Home) -> None:
@@ -41,6 +47,7 @@ class Supervisor:
         self._worker: BaseProcess | None = None
         self._job: tuple[int, BaseProcess] | None = None
         self._timer = BackgroundScheduler()
+        self._trouble = ""
 
     def start(self) -> None:
         # A tick that comes while the last one waits for the database is dropped, which is no news.
@@ -62,6 +69,16 @@ class Supervisor:
         fail_interrupted_runs(self.home)
 
     def tick(self) -> None:
+        try:
+            self._tick()
+            self._trouble = ""
+        except UnavailableError as error:
+            # A full disk fails every tick until it is freed.
+            if str(error) != self._trouble:
+                _log.error("%s", error)
+            self._trouble = str(error)
+
+    def _tick(self) -> None:
         if self._worker is None or not self._worker.is_alive():
             self._worker = self._spawn(None)
         schedules.fire_due(self.home, now())
@@ -103,7 +120,10 @@ def _child(home_path: Path, run: Run | None) -> None:
     from webapp.jobs import train, worker
 
     if run:
-        train.train(Home(home_path), run)
+        try:
+            train.train(Home(home_path), run)
+        except UnavailableError as error:
+            sys.exit(f"Run {run.id} stopped. {error}")
     else:
         worker.work(Home(home_path))
 

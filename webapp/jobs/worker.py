@@ -6,7 +6,7 @@ import time
 from typing import Any
 
 from core.errors import RelmarkError, UnavailableError
-from db import projects, questions
+from db import projects, questions, queue
 from db.projects import Project
 from db.questions import Question
 from webapp.home import Home
@@ -28,12 +28,17 @@ class Worker:
         """A step for each project. Returns whether any had work."""
         with self.home.db.read() as connection:
             every, asked = projects.every(connection), questions.unanswered(connection)
+            wanted = queue.projects_in_use(connection) | {question.project_id for question in asked}
+        due = [project for project in every if time.monotonic() >= self._retry_at.get(project.id, 0)]
+        # A large project takes seconds to load, so they are loaded one a step, starting where people are at work.
+        unloaded = sorted(
+            (p for p in due if p.id not in self._consultants), key=lambda p: (p.id not in wanted, p.pair_count)
+        )
         worked = [
             self._serve(project, [question for question in asked if question.project_id == project.id])
-            for project in every
-            if time.monotonic() >= self._retry_at.get(project.id, 0)
+            for project in [*(p for p in due if p.id in self._consultants), *unloaded[:1]]
         ]
-        return any(worked)
+        return any(worked) or len(unloaded) > 1
 
     def _serve(self, project: Project, asked: list[Question]) -> bool:
         try:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from sqlalchemy import Connection
 
 from core.errors import ForbiddenError, NotFoundError, RelmarkError
-from db import labels, passages, queue, relations
+from db import labels, passages, projects, queue, relations
 from db.settling import Authority, Kind, StoredChoice, StoredLabel, final_label, standing_answers, waiting_for
 from db.users import Role
 from webapp.services.access import Member
@@ -61,9 +61,10 @@ def save_within(connection: Connection, member: Member, submissions: Sequence[Su
 
 class _Desk:
     def __init__(self, connection: Connection, member: Member, submissions: Sequence[Submission]) -> None:
-        self.connection, self.member, self.project = connection, member, member.project
+        self.connection, self.member = connection, member
+        self.project = projects.get(connection, member.project.id)
         self.passages = passages.owned(connection, self.project.id, {submission.card for submission in submissions})
-        self.relations = relations.of_project(connection, self.project.id)
+        self.relations = relations.as_committed(connection, self.project)
         self.current = labels.current_of(connection, list(self.passages))
         self.saved = labels.known_keys(connection, self.passages) if any(s.key for s in submissions) else set()
         self.queued = queue.entries_of(connection, self.passages.keys())

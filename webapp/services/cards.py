@@ -44,7 +44,8 @@ def lease(member: Member, limit: int, screen: Screen | None = None) -> Hand:
     """Up to `limit` new cards, after those that the screen keeps. Pairs that wait for a second answer lead."""
     project_id, user_id = member.project.id, member.user.id
     with member.home.db.write() as connection:
-        stored = relations.of_project(connection, project_id)
+        project = projects.get(connection, project_id)
+        stored = relations.as_committed(connection, project)
         offered = [relation for relation in stored if relation.state == "offered"]
         kept = _keep(connection, member, screen, review=False) if screen else []
         entries: queue.Entries = {}
@@ -58,7 +59,7 @@ def lease(member: Member, limit: int, screen: Screen | None = None) -> Hand:
         fresh = _by_sentence(passages.load_pairs(connection, project_id, list(entries)))
         if kept:
             entries |= queue.entries_of(connection, kept)
-        project, writer = projects.get(connection, project_id), CardWriter(stored)
+        writer = CardWriter(stored)
         cards = [
             _card(connection, writer, pair, entries.get(pair.id, queue.Entry(())), project.is_blind(pair.id))
             for pair in [*passages.load_pairs(connection, project_id, kept), *fresh]
