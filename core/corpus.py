@@ -82,9 +82,9 @@ class Passage:
 
     def without(self, dropped: Collection[int]) -> "Passage":
         """The passage less some entities and their links."""
-        kept = [index for index in range(len(self.entities or ())) if index not in dropped]
         if not dropped or self.entities is None:
             return self
+        kept = [index for index in range(len(self.entities)) if index not in dropped]
         links = tuple(
             replace(link, head=kept.index(link.head), tail=kept.index(link.tail))
             for link in self.links

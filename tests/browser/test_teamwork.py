@@ -1,5 +1,4 @@
 import json
-import zipfile
 
 from playwright.sync_api import expect
 
@@ -37,11 +36,12 @@ def select_text(page, text):
 
 
 def test_a_folder_of_plain_text_becomes_triples(team, visit, tmp_path):
-    with zipfile.ZipFile(tmp_path / "notes.zip", "w") as archive:
-        archive.writestr("notes/one.txt", "It began in spring. Ada Quill founded Acme in a shed. Nobody noticed.")
+    (folder := tmp_path / "notes").mkdir()
+    (folder / "one.txt").write_text("It began in spring. Ada Quill founded Acme in a shed. Nobody noticed.")
+    (folder / ".DS_Store").write_bytes(bytes(64))
     (tmp_path / "terms.txt").write_text("Ada Quill\tPER\nAcme\tORG\n")
     page = visit("ada", "Data")
-    page.locator("#corpus-files input[type=file]").set_input_files(tmp_path / "notes.zip")
+    page.locator("input[webkitdirectory]").set_input_files(folder)
     expect(page.locator("#preview")).to_contain_text("Entities will be found in 3 passages")
     page.get_by_role("button", name="Entities in raw text").click()
     page.get_by_label("Entity model").fill("none")

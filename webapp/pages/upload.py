@@ -14,7 +14,7 @@ from core.formats.reading import COLUMN_ROLES, UnclearColumnsError, read
 from core.formats.relations import read_relations
 from core.rawtext.entities import DEFAULT_MODEL
 from db.users import Role
-from webapp.pages.uploads import uploaded_files
+from webapp.pages.file_inputs import folder_button, uploaded_files
 from webapp.pages.wiring import Wiring, server_filled_dropdown
 from webapp.rendering import render
 from webapp.services import importing, projects
@@ -39,11 +39,12 @@ def _reader(
 
 
 def build(wiring: Wiring) -> None:
-    hint = "Plain text, spreadsheets, or other tools' exports; a zip for a folder. You see a preview first."
+    hint = "Plain text, spreadsheets, or other tools' exports, zipped or not. You see a preview first."
     gr.HTML(render("heading", title="Upload", hint=hint))
     with gr.Row():
         corpus = uploaded_files("Text or labelled data", elem_id="corpus-files")
         described = uploaded_files("Relations file (optional)", elem_id="relations-file")
+    folder = folder_button("Or choose a folder", size="sm")
     pasted = gr.Textbox(label="Or paste text", lines=1, max_lines=8)
     without_labels = gr.Checkbox(label="Leave out the labels in these files")
     with gr.Accordion("Entities in raw text, test sets and annotators", open=False):
@@ -61,6 +62,7 @@ def build(wiring: Wiring) -> None:
         ]
     outcome = gr.HTML()
     start = gr.Button("Import", variant="primary")
+    report = gr.HTML()
 
     def preview(member: Member, files: list[str], text: str, *headers: str | None) -> dict[Any, Any]:
         try:
@@ -79,6 +81,10 @@ def build(wiring: Wiring) -> None:
         unpicked = {picker: gr.Row(visible=False), **dict.fromkeys(columns)}
         return unpicked | preview(member, files, text, *[None] * len(columns))
 
+    def take_folder(member: Member, files: list[str] | None) -> list[str]:
+        """A browser sends a folder's hidden files too."""
+        return [file for file in files or () if not Path(file).name.startswith(".")]
+
     def import_files(member: Member, files: list[str], text: str, *values: Any) -> dict[Any, Any]:
         relation_files, bare, model_name, term_files, whose, is_test, *headers = values
         if not (files or relation_files or (text or "").strip()):
@@ -93,20 +99,21 @@ def build(wiring: Wiring) -> None:
                     home, name, reader, options, lambda done, message, loss=None: bar(done, message)
                 )
         except RelmarkError as error:
-            return {outcome: render("problem", problem=error)}
+            return {report: render("problem", problem=error)}
         cleared = dict.fromkeys([corpus, described, terms, pasted, annotator, *columns])
         return {
-            outcome: render("import_report", lines=result.lines()),
+            report: render("import_report", lines=result.lines()),
             picker: gr.Row(visible=False),
             as_test: False,
             **cleared,
         }
 
     role, previewed = Role.ADMIN, [outcome, picker, *columns]
-    chosen = [corpus.upload, corpus.delete, corpus.clear, pasted.input]
+    chosen = [corpus.change, pasted.change]
     wiring.for_member(role, chosen, preview_anew, [corpus, pasted], previewed, trigger_mode="always_last")
+    wiring.for_member(role, folder.upload, take_folder, [folder], [corpus])
     picked = [column.select for column in columns]
     wiring.for_member(role, picked, preview, [corpus, pasted, *columns], previewed, trigger_mode="always_last")
     inputs = [corpus, pasted, described, without_labels, model, terms, annotator, as_test, *columns]
-    outputs = [*previewed, corpus, described, terms, pasted, annotator, as_test]
+    outputs = [report, picker, *columns, corpus, described, terms, pasted, annotator, as_test]
     wiring.for_member(role, start.click, import_files, inputs, outputs, show_progress="full", show_progress_on=[corpus])

@@ -126,7 +126,7 @@ class LabellingScreen extends HTMLElement {
     const { typing } = this;
     const move = (by) => () => (typing.index = Math.max(0, Math.min(typing.index + by, this.choices.length - 1)));
     return {
-      Enter: () => (typing.purpose === "flag" ? this.answer([], "flag", this.input.value) : this.pick(this.choices[typing.index])),
+      Enter: () => (typing.purpose === "flag" ? this.answer([], "flag", this.input.value.toWellFormed()) : this.pick(this.choices[typing.index])),
       Escape: () => (this.typing = null),
       Tab: () => (this.reversed = !this.reversed),
       ArrowDown: move(1),

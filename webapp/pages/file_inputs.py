@@ -1,15 +1,23 @@
-from typing import Any
+"""File inputs that take uploads alone."""
+
+from typing import Any, TypeVar
 
 import gradio as gr
 from gradio_client.utils import is_http_url_like
 
+Input = TypeVar("Input", gr.File, gr.UploadButton)
+
 
 def uploaded_files(label: str, **options: Any) -> gr.File:
-    """A file input that takes uploads alone.
+    return _refusing_addresses(gr.File(label=label, file_count="multiple", height=150, **options))
 
-    Gradio fetches any address that is given in place of an upload, before a handler can check the role.
-    """
-    component = gr.File(label=label, file_count="multiple", height=150, **options)
+
+def folder_button(label: str, **options: Any) -> gr.UploadButton:
+    return _refusing_addresses(gr.UploadButton(label, file_count="directory", **options))
+
+
+def _refusing_addresses(component: Input) -> Input:
+    """Gradio fetches any address that is given in place of an upload, before a handler can check the role."""
     move_to_cache = component.async_move_resource_to_block_cache
 
     async def refuse_addresses(path: Any) -> str | None:
