@@ -1,6 +1,5 @@
 """Entities from a Hugging Face token-classification model."""
 
-from core.encoder import EncoderSource
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,7 +9,7 @@ import transformers
 
 from core.corpus import Entity
 from core.device import best_device, mixed_precision
-from core.encoder import batches_by_length
+from core.encoder import EncoderSource, batches_by_length
 from core.errors import RelmarkError
 from core.rawtext.words import inside_word
 
