@@ -55,6 +55,6 @@ def browser_page(link: str) -> Iterator[Page]:
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         )
         page = browser.new_page(viewport={"width": 1280, "height": 720})
-        page.set_default_timeout(600_000)
+        page.set_default_timeout(60_000)
         page.goto(link)
         yield page

@@ -148,7 +148,7 @@ def test_the_studio_the_batch_list_and_a_correction_in_place(team, visit):
     eventually(lambda: team.project.encoded_count == team.project.pair_count)
     page = visit("rae", "Relations")
     page.get_by_label("Name", exact=True).fill("birthplace")
-    page.get_by_label("Description").press_sequentially(RELATIONS[1].description)
+    page.get_by_label("Description").fill(RELATIONS[1].description)
     expect(page.locator("#matches")).to_contain_text("This is close to “born in”")
     page.get_by_role("button", name="Wrong").first.click()
     expect(page.locator("#matches")).to_contain_text("Marked so far: 1")

@@ -100,7 +100,7 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
         relations.merge(member, relation_id, target_id, swapped)
         return clear_form(member)
 
-    role, typed = Role.ANNOTATOR, [field.input for field in fields]
+    role, typed = Role.ANNOTATOR, [field.change for field in fields]
     wiring.for_member(role, tab.select, listing, [], [table])
     wiring.for_member(role, typed, show_matches, [editing, marks, *fields], [matches], trigger_mode="always_last")
     wiring.for_member(role, matches.click, add_mark, [editing, marks, *fields], [marks, matches], with_row=True)
