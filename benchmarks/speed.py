@@ -53,6 +53,7 @@ def labelling(api: httpx.Client, step: Step) -> dict[str, float]:
         "save_and_fetch_ms": 1000 * median(alone),
         "labels_per_second_20_clients": len(saved) / (time.perf_counter() - start),
         "p95_ms_20_clients": 1000 * quantiles(times, n=20)[-1],
+        "failures_20_clients": len(cards) - len(saved),
         "duplicates_20_clients": len(saved) - len(set(saved)),
     }
 
@@ -108,8 +109,11 @@ def time_label_studio(program: Path, home: Path, count: int) -> dict[str, float]
         api.post(f"/api/projects/{bare}/import", json=[{"data": task["data"]} for task in tasks])
 
         def theirs(client: httpx.Client) -> object:
-            task = client.get(f"/api/projects/{bare}/next").json().get("id")
-            return task if client.post(f"/api/tasks/{task}/annotations", json={"result": []}).is_success else None
+            reply = client.get(f"/api/projects/{bare}/next")
+            task = reply.json()["id"] if reply.is_success else None
+            return (
+                task if task and client.post(f"/api/tasks/{task}/annotations", json={"result": []}).is_success else None
+            )
 
         rates = {"import_rows_per_second": count / imported, "export_rows_per_second": count / exported}
         return labelling(api, theirs) | rates
