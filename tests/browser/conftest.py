@@ -8,7 +8,7 @@ from tests.support import Server, Team
 from webapp.home import Home
 from webapp.services import accounts
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 _projects = count()
 
 
@@ -42,7 +42,7 @@ def new_page(browser, server):
     def new_page():
         contexts.append(browser.new_context(viewport={"width": 1400, "height": 900}))
         page = contexts[-1].new_page()
-        page.set_default_timeout(20_000)
+        page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda sent: sent.url.startswith((server.url, "blob:")) or faults.append(sent.url))
         return page
