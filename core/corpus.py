@@ -76,6 +76,10 @@ class Passage:
         a, b = self.entities[one], self.entities[other]
         return (one, other) if (a.start, a.end, one) < (b.start, b.end, other) else (other, one)
 
+    @property
+    def pair_count(self) -> int:
+        return comb(len(self.entities or ()), 2)
+
     def pairs(self) -> Iterator["Pair"]:
         for one, other in combinations(range(len(self.entities or ())), 2):
             yield Pair(self, *self.in_text_order(one, other))
@@ -129,7 +133,7 @@ def in_chunks(passages: Iterable[Passage], size: int) -> Iterator[list[Passage]]
     weight = 0
     for passage in passages:
         chunk.append(passage)
-        weight += 1 + comb(len(passage.entities or ()), 2)
+        weight += 1 + passage.pair_count
         if weight >= size:
             yield chunk
             chunk, weight = [], 0

@@ -47,7 +47,9 @@ def plan_queue(
 
 
 def sample_of_sentences(passages: Indices, count: int) -> Indices:
-    """Rows of whole sentences. The sample stays the same, but for refills as its pairs are answered."""
+    """At most `count` rows, of whole sentences. The sample is fixed, but for refills as its pairs are answered."""
+    if len(passages) <= count:
+        return np.arange(len(passages))
     return np.sort(np.argpartition(scrambled(passages), count)[:count])
 
 

@@ -116,8 +116,7 @@ class Simulation:
     def _queue(self) -> Indices:
         pool, suggester, few_shot = self.pool, self.predictor.suggester, self.predictor.few_shot
         rows = np.setdiff1d(pool.labelled, self.answered)
-        if len(rows) > MAX_CANDIDATES:
-            rows = rows[sample_of_sentences(pool.passages[rows], MAX_CANDIDATES)]
+        rows = rows[sample_of_sentences(pool.passages[rows], MAX_CANDIDATES)]
         opinion = few_shot.opinion(self.few_shot_scores[rows]) if few_shot else None
         candidates = Candidates(suggester.probabilities(pool.vectors[rows], opinion), suggester.examples)
         scores = self.strategy(candidates, self.generator)

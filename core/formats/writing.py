@@ -35,6 +35,12 @@ EXPORT_FORMATS = {
 }
 
 
+def export_format(name: str) -> ExportFormat:
+    if name not in EXPORT_FORMATS:
+        raise RelmarkError(f"There is no export format {name!r}. Choose from {', '.join(EXPORT_FORMATS)}.")
+    return EXPORT_FORMATS[name]
+
+
 def write(
     passages: Iterable[Passage],
     format: str,
@@ -42,6 +48,4 @@ def write(
     report: Report,
     relations: Sequence[Relation] = (),
 ) -> None:
-    if format not in EXPORT_FORMATS:
-        raise RelmarkError(f"There is no export format {format!r}. Choose from {', '.join(EXPORT_FORMATS)}.")
-    EXPORT_FORMATS[format].write((counted(passage, report) for passage in passages), out, report, relations)
+    export_format(format).write((counted(passage, report) for passage in passages), out, report, relations)

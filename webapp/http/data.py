@@ -13,7 +13,7 @@ from starlette.concurrency import run_in_threadpool
 
 from core.formats.reading import read
 from core.formats.report import Report
-from core.formats.writing import EXPORT_FORMATS
+from core.formats.writing import export_format
 from webapp.http.identity import Admin
 from webapp.services import downloads, importing
 from webapp.services.access import Member
@@ -63,7 +63,7 @@ def export(
     precision: Annotated[float | None, Query(gt=0, lt=1, description="Add predictions for unlabelled pairs.")] = None,
 ) -> FileResponse:
     """Every row, with the final labels or each annotator's. The Relmark-Report header says what was left out."""
-    suffix = EXPORT_FORMATS[format].suffix if format in EXPORT_FORMATS else ""
+    suffix = export_format(format).suffix
     home, project = member.home, member.project
     return download(
         member, suffix, lambda path: downloads.write_export(home, project, path, format, labels == "all", precision)

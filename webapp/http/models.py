@@ -31,7 +31,7 @@ class PredictBody(Body):
 def predict(member: Reviewer, body: PredictBody) -> dict[str, Any]:
     """The rows with the relations that the project's models assert. Rows without entities get them found."""
     passages = [from_row(row, Report(), f"row {number}") for number, row in enumerate(body.rows, 1)]
-    pairs = sum(len(passage.entities or ()) * (len(passage.entities or ()) - 1) // 2 for passage in passages)
+    pairs = sum(passage.pair_count for passage in passages)
     if pairs > _MAX_PAIRS or sum(len(passage.text) for passage in passages) > _MAX_CHARACTERS:
         raise RelmarkError(
             f"A request can hold {_MAX_PAIRS:,} pairs and {_MAX_CHARACTERS:,} characters. Send fewer rows."

@@ -110,9 +110,11 @@ class Curator:
         return bool(len(rows))
 
     def _score_head(self) -> bool:
+        if self.few_shot is None:
+            return False
         keys = self.pool.table["key"][self.head].tolist()
         wanted = [place for place, key in enumerate(keys) if key not in self.few_shot_scores][:_FEW_SHOT_PER_STEP]
-        if self.few_shot is None or not wanted:
+        if not wanted:
             return False
         scores = self.few_shot.model.log_probabilities(self.pool.pairs(self.head[wanted]))
         self.few_shot_scores.update(zip([keys[place] for place in wanted], scores, strict=True))

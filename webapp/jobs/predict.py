@@ -1,6 +1,5 @@
 """Predicting for rows that are in no project."""
 
-import json
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from core.active.suggester import Suggester
 from core.corpus import Passage, in_chunks
 from core.errors import RelmarkError
 from core.formats.native import to_row
+from core.formats.records import write_lines
 from core.formats.relations import read_relations
 from core.scripts import NOT_ENGLISH, is_beyond_the_models
 from core.zeroshot.index import DescriptionIndex
@@ -59,5 +59,4 @@ def with_entities(passages: Iterable[Passage], finding: EntityFinding) -> Iterat
 
 
 def write_predictions(passages: Iterable[Passage], out: BinaryIO) -> None:
-    for passage in passages:
-        out.write(json.dumps(to_row(passage, predicted=True), ensure_ascii=False).encode() + b"\n")
+    write_lines((to_row(passage, predicted=True) for passage in passages), out)

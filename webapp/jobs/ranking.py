@@ -49,8 +49,7 @@ class Ranker:
         table = self.pool.table
         always = wanted & (held | (table["final"] > 0))
         rows, most = np.flatnonzero(wanted & ~always), max(MAX_CANDIDATES // lanes, 5 * _MIN_LANE)
-        if len(rows) > most:
-            rows = rows[sample_of_sentences(table["passage"][rows], most)]
+        rows = rows[sample_of_sentences(table["passage"][rows], most)]
         rows = np.append(np.flatnonzero(always), rows)
         cards, opinion = table[rows], self.opinion(rows)
         probabilities = self.suggester.probabilities(self.pool.vectors(rows), opinion)
@@ -91,8 +90,7 @@ class Ranker:
         rows = np.flatnonzero(stale)
         if not len(rows):
             return rows
-        if len(rows) > MAX_CANDIDATES:
-            rows = rows[sample_of_sentences(table["passage"][rows], MAX_CANDIDATES)]
+        rows = rows[sample_of_sentences(table["passage"][rows], MAX_CANDIDATES)]
         numbers = {stored.id: number for number, stored in enumerate(self.offered)}
         has = np.zeros((len(rows), len(numbers), 2), dtype=bool)
         for place, row in enumerate(rows.tolist()):

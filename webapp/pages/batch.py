@@ -29,11 +29,11 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
             cards = gr.HTML(elem_id="batch")
 
     def choices(member: Member) -> list[Any]:
-        offered = [(stored.name, stored.id) for stored, _ in relations.listed(member) if stored.state == "offered"]
+        offered = [(stored.name, stored.id) for stored in relations.every(member) if stored.state == "offered"]
         return [gr.Dropdown(offered, value=None), None, render("batch", relation=None), gr.Button(interactive=False)]
 
     def show(member: Member, relation_id: int) -> list[Any]:
-        stored = next((stored for stored, _ in relations.listed(member) if stored.id == relation_id), None)
+        stored = next((stored for stored in relations.every(member) if stored.id == relation_id), None)
         found = studio.confident(member, relation_id) if stored else []
         page = render("batch", relation=stored and stored.relation, cards=found)
         return [(relation_id, found), page, gr.Button(interactive=bool(found))]

@@ -63,7 +63,7 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
         return show(member, number - 1, *values)
 
     def choices(member: Member, relation_id: int, name: str) -> list[Any]:
-        named = [("Any", 0), *((stored.name, stored.id) for stored, _ in relations.listed(member))]
+        named = [("Any", 0), *((stored.name, stored.id) for stored in relations.every(member))]
         people = [("Anyone", ""), *((known, known) for known in browsing.annotators(member))]
         return [gr.Dropdown(named, value=relation_id or 0), gr.Dropdown(people, value=name or "")]
 
@@ -76,7 +76,7 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
                 f"{tail} — {stored.name} → {head}" if reverse else f"{head} — {stored.name} → {tail}",
                 f"{stored.id} {reverse}",
             )
-            for stored, _ in relations.listed(member)
+            for stored in relations.every(member)
             for reverse in range(1 if stored.relation.symmetric else 2)
             if stored.state == "offered" or f"{stored.id} {reverse}" in given
         ]

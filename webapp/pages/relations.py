@@ -71,7 +71,7 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
         return [marked, show_matches(member, relation_id, marked, *values)]
 
     def fill_form(member: Member, row: list[int]) -> list[Any]:
-        every = [stored for stored, _ in relations.listed(member)]
+        every = relations.every(member)
         stored = next((stored for stored in every if stored.id == row[0]), None)
         return _form(stored, [other for other in every if other != stored and other.state == "offered"])
 
@@ -88,7 +88,7 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
         return clear_form(member)
 
     def toggle_state(member: Member, relation_id: int) -> list[Any]:
-        offered = any(s.state == "offered" for s, _ in relations.listed(member) if s.id == relation_id)
+        offered = any(s.state == "offered" for s in relations.every(member) if s.id == relation_id)
         relations.set_state(member, relation_id, "archived" if offered else "offered")
         return clear_form(member)
 

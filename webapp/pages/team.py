@@ -50,7 +50,7 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
 
     def show_rules(member: Member) -> list[Any]:
         project = member.project
-        offered = [(stored.name, stored.id) for stored, _ in relations.listed(member) if stored.state == "offered"]
+        offered = [(stored.name, stored.id) for stored in relations.every(member) if stored.state == "offered"]
         relation = gr.Dropdown(offered, value=project.focus_relation_id, visible=project.strategy == "only")
         shares = round(100 * project.overlap_share, 2), project.overlap_people, round(100 * project.blind_share, 2)
         return [project.guidelines, project.strategy, relation, *shares, project.relations_need_approval]

@@ -8,7 +8,7 @@ from typing import BinaryIO
 from core.corpus import Link, Passage
 from core.errors import RelmarkError
 from core.formats.report import Report
-from core.formats.writing import EXPORT_FORMATS, write
+from core.formats.writing import export_format, write
 from db import labels, passages, relations
 from db.passages import StoredPassage
 from db.settling import StoredChoice, StoredLabel, final_label, standing_answers
@@ -19,8 +19,7 @@ Predictions = dict[int, list[tuple[StoredChoice, float]]]
 
 
 def check_options(format: str, every_annotator: bool, precision: float | None) -> None:
-    if format not in EXPORT_FORMATS:
-        raise RelmarkError(f"There is no export format {format!r}. Choose from {', '.join(EXPORT_FORMATS)}.")
+    export_format(format)
     if precision is not None and every_annotator:
         raise RelmarkError("Predictions go with the final labels, not with every annotator's.")
 

@@ -50,6 +50,11 @@ def checked(relation: Relation) -> Relation:
     )
 
 
+def every(member: Member) -> list[StoredRelation]:
+    with member.home.db.read() as connection:
+        return relations.of_project(connection, member.project.id)
+
+
 def listed(member: Member) -> list[tuple[StoredRelation, int]]:
     """Each relation, with the number of final labels that have it."""
     with member.home.db.read() as connection:
