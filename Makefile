@@ -2,15 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: install demo test lint gpu browser
+.PHONY: install demo test lint gpu browser postgresql
 
 install: .venv/.installed
 
 demo: install
 	$(BIN)/relmark demo
 
-test: .venv/.installed-dev browser
-	$(BIN)/pytest
+test: .venv/.installed-dev browser postgresql
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -28,6 +28,11 @@ browser: .venv/.installed-dev
 	@if command -v chromium || command -v chromium-browser || command -v google-chrome; then :; \
 	elif [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium; then :; \
 	else $(BIN)/playwright install chromium; fi >/dev/null
+
+# Without its server programs, the tests on PostgreSQL are skipped or, in CI, fail.
+postgresql:
+	@command -v initdb >/dev/null || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || [ "$$(id -u)" != 0 ] \
+	|| { apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq postgresql; } >/dev/null
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

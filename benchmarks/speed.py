@@ -17,22 +17,20 @@ from tempfile import TemporaryDirectory
 
 import httpx
 import label_studio
-from serving import PROGRAM, browser_page, relmark, served, wait_for
+from serving import PROGRAM, browser_page, key_to_paint_ms, relmark, seconds, served, wait_for
 
 ROOT = "/api/projects/wiki"
-_KEY_TO_PAINT = """() => new Promise((done) => {
-    const start = performance.now();
-    document.dispatchEvent(new KeyboardEvent("keydown", { key: "n" }));
-    requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
+_SUBMIT_TO_PAINT = """() => new Promise((done, fail) => {
+    const text = () => document.querySelector(".lsf-htx-richtext")?.textContent;
+    const [before, start] = [text(), performance.now()];
+    document.querySelector("button[name=submit]").click();
+    const look = () => requestAnimationFrame(() =>
+        text() && text() !== before ? setTimeout(() => done(performance.now() - start)) : look());
+    look();
+    setTimeout(fail, 20000);
 })"""
 Step = Callable[[httpx.Client], object]
 """Fetches the next card, saves an answer, and returns which card it was."""
-
-
-def seconds(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
 
 
 def labelling(api: httpx.Client, step: Step) -> dict[str, float]:
@@ -67,32 +65,41 @@ def ours(api: httpx.Client) -> object:
 
 def time_relmark(home: Path, rows: Path, relations: Path, count: int) -> dict[str, float]:
     result = {"help_seconds": seconds(lambda: subprocess.run([PROGRAM, "--help"], capture_output=True, check=True))}
-    result["import_command_seconds"] = seconds(
-        lambda: relmark(home, "import", "wiki", rows, "--relations", relations, "--without-labels")
-    )
     start = time.perf_counter()
-    with served(home) as (api, link):
+    with served(home.with_name("demo"), "demo", "--no-browser") as (_, link, _), browser_page(link) as page:
+        page.wait_for_selector(".option")
+        result["demo_to_first_suggestion_seconds"] = time.perf_counter() - start
+    relmark(home, "import", "wiki", rows, "--relations", relations, "--without-labels")
+    start = time.perf_counter()
+    with served(home) as (api, link, _):
         wait_for(lambda: time.sleep(0.2) or api.post(f"{ROOT}/cards?limit=1").json()["cards"])
         result["start_to_first_card_seconds"] = time.perf_counter() - start
         wait_for(lambda: time.sleep(1) or api.get(ROOT).json()["encoded"] == count, 7200)
         result["start_to_all_encoded_seconds"] = time.perf_counter() - start
         with browser_page(link) as page:
             page.wait_for_selector(".option")
-            result["page_load_seconds"] = seconds(lambda: (page.reload(), page.wait_for_selector(".option")))
-            result["key_to_paint_ms"] = median(time.sleep(0.1) or page.evaluate(_KEY_TO_PAINT) for _ in range(40))
-            page.get_by_role("tab", name="Relations").click()
-            page.get_by_label("Description").fill("the river flows into the sea")
-            result["first_matches_seconds"] = seconds(lambda: page.wait_for_selector("#matches"))
+            result["answer_to_paint_ms"] = key_to_paint_ms(page)
         result |= labelling(api, ours)
         api.post("/api/projects", json={"name": "labelled"})
         imported = seconds(
             lambda: api.post("/api/projects/labelled/import", content=rows.read_bytes()).raise_for_status()
         )
     result["export_command_seconds"] = seconds(lambda: relmark(home, "export", "labelled"))
-    with served(home) as (api, _):
+    with served(home) as (api, *_):
         api.get("/healthz")
         exported = seconds(lambda: api.get("/api/projects/labelled/export").raise_for_status())
     return result | {"import_rows_per_second": count / imported, "export_rows_per_second": count / exported}
+
+
+def label_studio_answer_to_paint_ms(server: label_studio.Server, project: int) -> float:
+    address = str(server.api.base_url)
+    with browser_page(f"{address}/user/login/") as page:
+        page.fill("#email", server.email)
+        page.fill("#password", server.password)
+        page.click("button[type=submit]")
+        page.goto(f"{address}/projects/{project}/data?labeling=1")
+        page.wait_for_selector(".lsf-htx-richtext")
+        return median(time.sleep(0.7) or page.evaluate(_SUBMIT_TO_PAINT) for _ in range(10))
 
 
 def time_label_studio(program: Path, home: Path, count: int) -> dict[str, float]:
@@ -116,7 +123,8 @@ def time_label_studio(program: Path, home: Path, count: int) -> dict[str, float]
             )
 
         rates = {"import_rows_per_second": count / imported, "export_rows_per_second": count / exported}
-        return labelling(api, theirs) | rates
+        painted = label_studio_answer_to_paint_ms(server, bare)
+        return labelling(api, theirs) | rates | {"answer_to_paint_ms": painted}
 
 
 if __name__ == "__main__":

@@ -71,7 +71,7 @@ def main(corpus: Path, home: Path, screenshots: Path) -> dict:
         return f1(rows_of(relmark(home, "predict", corpus / "test.jsonl", "--project", "news")), corpus)
 
     relmark(home, "import", "news", corpus / "train.jsonl", "--without-labels")
-    with served(home) as (api, link), browser_page(link) as page:
+    with served(home) as (api, link, _), browser_page(link) as page:
 
         def finished(number: int) -> dict:
             wait_for(lambda: time.sleep(1) or api.get(f"/api/projects/news/runs/{number}").json().get("finished_at"))

@@ -41,6 +41,12 @@ class Targets:
     def joined_with(self, other: Self) -> Self:
         return type(self)(np.vstack([self.true, other.true]), np.vstack([self.known, other.known]))
 
+    @property
+    def classes(self) -> Indices:
+        """One for each label: its first."""
+        first: Indices = self.true.argmax(axis=1)
+        return first
+
     def examples_per_relation(self) -> Indices:
         counts: Indices = by_relation(self.true).any(axis=2).sum(axis=0)
         return counts

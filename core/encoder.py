@@ -1,19 +1,19 @@
 """The pretrained encoder under both models."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, Self
 
 import torch
 import transformers
-from huggingface_hub import try_to_load_from_cache
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from torch import Tensor, nn
 from torch.nn import functional
 
 from core.corpus import Pair
-from core.device import mixed_precision
+from core.device import fast_precision, has_gpu, mixed_precision
 from core.errors import RelmarkError
 from core.tokens import Tokens, Window, type_in_words, window
 
@@ -38,6 +38,17 @@ class EncoderSource:
         )
         return {"revision": self.revision, "local_files_only": cached, "trust_remote_code": False}
 
+    def pinned(self) -> Self:
+        """With the revision that is current now, or a folder's full path."""
+        if Path(self.name).exists():
+            return replace(self, name=str(Path(self.name).resolve()))
+        try:
+            return replace(
+                self, revision=Path(hf_hub_download(self.name, "config.json", revision=self.revision)).parent.name
+            )
+        except (OSError, ValueError) as error:
+            raise RelmarkError(f"The encoder {self.name} is no folder, and was not found on the hub.") from error
+
     def _has(self, file: str) -> bool:
         return isinstance(try_to_load_from_cache(self.name, file, revision=self.revision), str)
 
@@ -57,22 +68,44 @@ class Encoder(nn.Module):
             )
         except (OSError, ValueError) as error:
             raise RelmarkError(f"The encoder {source.name} could not be loaded: {error}") from error
+        if None in (self.tokenizer.mask_token_id, self.tokenizer.cls_token_id, self.tokenizer.sep_token_id):
+            raise RelmarkError(
+                f"{source.name} is no encoder of BERT's kind: it lacks a mask, start or separator token."
+            )
+        self._precision = torch.float32
         self.width: int = self.model.config.hidden_size
         self.depth: int = self.model.config.num_hidden_layers
-        # Words that training never sees must stay comparable with those that it does.
-        self.model.embeddings.requires_grad_(False)
 
     def train(self, mode: bool = True) -> Self:
         return super().train(mode and self.dropout)
 
-    @property
-    def layers(self) -> nn.ModuleList:
+    def finish(self) -> None:
+        """For a model that trains no more: on a processor, its layers are rounded once instead of at each pass."""
+        if not has_gpu():
+            self._precision = fast_precision(self.device)
+            for part in self.model.children():
+                if part is not self.model.embeddings:
+                    part.to(self._precision)
+            self.model.embeddings.register_forward_hook(lambda module, inputs, output: output.to(self._precision))
+
+    def tune_above(self, frozen_share: float) -> nn.ModuleList:
+        """Freeze all but the layers above this share of them, and give those.
+
+        Embeddings never change: words that training doesn't see must stay comparable with those that it does.
+        """
+        self.requires_grad_(False)
         lists = (module for module in self.model.modules() if isinstance(module, nn.ModuleList))
-        return next(layers for layers in lists if len(layers) == self.depth)
+        layers = next(layers for layers in lists if len(layers) == self.depth)
+        return layers[int(frozen_share * self.depth) :].requires_grad_(True)
 
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    @property
+    def takes_positions(self) -> bool:
+        """Whether `forward` can be told each token's position, and which tokens it may read."""
+        return self.model.config.model_type in ("bert", "camembert", "electra", "mpnet", "roberta", "xlm-roberta")
 
     def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
         """Tokens without delimiters. A "[MASK]" in a text is read as ordinary characters."""
@@ -123,9 +156,20 @@ class Encoder(nn.Module):
             # RoBERTa counts positions from after its padding index.
             first_position = getattr(self.model.embeddings, "padding_idx", -1) + 1
             placed["position_ids"] = positions + first_position
+            if self.model.config.model_type == "mpnet":
+                # MPNet also adds a bias for the distance in the sequence, which the mask can trade for the true one.
+                in_sequence = torch.arange(positions.shape[1], device=self.device)[None]
+                visible = visible + self._distance_bias(positions) - self._distance_bias(in_sequence)
+        if visible.is_floating_point():
+            visible = visible.to(self._precision)
         with mixed_precision(self.device):
             output = self.model(inputs_embeds=embeddings, attention_mask=visible, output_hidden_states=True, **placed)
         return list(output.hidden_states[1:])
+
+    def _distance_bias(self, positions: Tensor) -> Tensor:
+        buckets = self.model.encoder.relative_position_bucket(positions[:, None] - positions[:, :, None])
+        bias: Tensor = self.model.encoder.relative_attention_bias(buckets)
+        return bias.permute(0, 3, 1, 2)
 
 
 def pool(states: Tensor, bags: Sequence[Sequence[int]], mode: str = "mean") -> Tensor:
@@ -133,15 +177,3 @@ def pool(states: Tensor, bags: Sequence[Sequence[int]], mode: str = "mean") -> T
     rows = torch.tensor([row for bag in bags for row in bag], dtype=torch.long, device=states.device)
     offsets = torch.tensor([0, *accumulate(map(len, bags[:-1]))], device=states.device)
     return functional.embedding_bag(rows, states.float(), offsets, mode=mode)
-
-
-def batches_by_length(lengths: Sequence[int], tokens: int = 2048) -> Iterator[list[int]]:
-    """Indices of rows of like length, so that little is spent on padding."""
-    batch: list[int] = []
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[index] > tokens:
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch

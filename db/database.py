@@ -1,66 +1,58 @@
-"""Opening the database, and the two kinds of transaction."""
+"""The two kinds of transaction, and what SQLite and PostgreSQL share."""
 
-import json
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
-from sqlite3 import Connection as SqliteConnection
+from typing import ClassVar
 
-from filelock import FileLock
-from sqlalchemy import URL, Connection, create_engine, event, inspect, text
+from sqlalchemy import Connection, Engine, insert, inspect, select, text
 from sqlalchemy.exc import OperationalError
 
 from core.errors import RelmarkError, UnavailableError
+from db.tables import metadata
 
 MIGRATIONS = Path(__file__).parent / "migrations"
-_WAIT_SECONDS = 60
+WAIT_SECONDS = 60
+_ROWS_AT_ONCE = 5000
 
 
-class Database:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.engine = create_engine(
-            URL.create("sqlite", database=str(path)),
-            connect_args={"timeout": _WAIT_SECONDS, "isolation_level": None},
-            json_serializer=partial(json.dumps, separators=(",", ":")),
-            max_overflow=-1,
-        )
-        event.listen(self.engine, "connect", _configure)
+class Database(ABC):
+    """One transaction writes at a time, so ids are committed in order and a check holds until the commit."""
+
+    BEGIN_READING: ClassVar[str]
+    BEGIN_WRITING: ClassVar[str]
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
         # SQLite's own waiting sleeps and retries; a lock hands over at once between this process's threads.
         self._writer = threading.Lock()
-        with FileLock(path.with_suffix(".lock")):
-            self._migrate()
+        self._migrate()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """A consistent snapshot. It never waits for a writer, nor makes one wait."""
-        with self.engine.connect() as connection:
-            connection.exec_driver_sql("BEGIN")
+        with _unless_unavailable("read"), self.engine.connect() as connection:
+            connection.exec_driver_sql(self.BEGIN_READING)
             yield connection
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        """On disk when the block ends. Keep it short: there is one writer at a time."""
-        try:
-            with self._writer, self.engine.begin() as connection:
-                # A transaction that began by reading could not wait for the lock, and would fail.
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-                yield connection
-        except OperationalError as error:
-            raise UnavailableError(f"The database can't be written to: {error.orig}.") from error
+        """On disk when the block ends. Keep it short: other writers wait."""
+        with _unless_unavailable("written to"), self._writer, self.engine.begin() as connection:
+            connection.exec_driver_sql(self.BEGIN_WRITING)
+            yield connection
 
+    @abstractmethod
     def copy_to(self, path: Path) -> None:
-        """A consistent copy, also while others write."""
-        with self.engine.connect() as connection:
-            connection.execute(text("VACUUM INTO :path"), {"path": str(path)})
+        """A consistent copy as a SQLite file, also while others write."""
 
-    def faults(self) -> list[str]:
-        with self.read() as connection:
-            damage = [line for line in connection.scalars(text("PRAGMA integrity_check")) if line != "ok"]
-            orphans = connection.scalars(text("PRAGMA foreign_key_check"))
-            return damage + [f"a row of {table} refers to one that is missing" for table in orphans]
+    @abstractmethod
+    def faults(self) -> list[str]: ...
+
+    def _before_migration(self, version: str) -> None:  # noqa: B027 (optional)
+        pass
 
     def _migrate(self) -> None:
         known = sorted(script.name.partition("_")[0] for script in MIGRATIONS.glob("versions/[0-9]*.py"))
@@ -71,10 +63,8 @@ class Database:
             return
         if version is not None:
             if version not in known:
-                raise RelmarkError(f"{self.path} was written by a newer Relmark. Upgrade Relmark to open it.")
-            backup = self.path.with_suffix(f".before-{known[-1]}.db")
-            backup.unlink(missing_ok=True)
-            self.copy_to(backup)
+                raise RelmarkError("The database was written by a newer Relmark. Upgrade Relmark to open it.")
+            self._before_migration(known[-1])
         # Alembic is slow to import, and most starts have nothing to migrate.
         from alembic import command, config
 
@@ -84,8 +74,24 @@ class Database:
             command.upgrade(settings, "head")
 
 
-def _configure(connection: SqliteConnection, _: object) -> None:
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
-        connection.execute(f"PRAGMA {pragma}")
-    # SQLite's own knows only ASCII, and searching for "é" should find "É".
-    connection.create_function("lower", 1, str.lower, deterministic=True)
+@contextmanager
+def _unless_unavailable(action: str) -> Iterator[None]:
+    try:
+        yield
+    except OperationalError as error:
+        cause = str(error.orig).strip().partition("\n")[0]
+        raise UnavailableError(f"The database can't be {action}: {cause}.") from error
+
+
+def is_empty(connection: Connection) -> bool:
+    return not any(connection.execute(select(table).limit(1)).first() for table in metadata.sorted_tables)
+
+
+def copy_rows(source: Connection, target: Connection) -> int:
+    """Every row, with its id. Returns their number."""
+    copied = 0
+    for table in metadata.sorted_tables:
+        for rows in source.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE)).mappings().partitions():
+            target.execute(insert(table), list(map(dict, rows)))
+            copied += len(rows)
+    return copied

@@ -24,6 +24,7 @@ _WITH_CHOICES = select(
 ).select_from(labels.outerjoin(choices).outerjoin(relations, relations.c.id == choices.c.relation_id))
 _IDS = bindparam("ids", type_=labels.c.id.type, expanding=True)
 _CURRENT = _WITH_CHOICES.where(labels.c.pair_id.in_(_IDS), labels.c.current)
+_BY_ID = _WITH_CHOICES.where(labels.c.id.in_(_IDS))
 _KEYS = select(labels.c.key).where(labels.c.pair_id.in_(_IDS), labels.c.key.is_not(None))
 _RETIRE = update(labels).where(labels.c.id == bindparam("label")).values(current=False)
 _ADD = insert(labels).returning(*labels.c["id", "pair_id", "user_id", "annotator", "authority", "round"])
@@ -49,6 +50,11 @@ def current_of(connection: Connection, pair_ids: Sequence[int]) -> dict[int, lis
         for label in _load(connection, _CURRENT, ids=pair_ids[start : start + _PER_QUERY]):
             found[label.pair_id].append(label)
     return found
+
+
+def by_id(connection: Connection, ids: Sequence[int]) -> dict[int, StoredLabel]:
+    parts = (ids[start : start + _PER_QUERY] for start in range(0, len(ids), _PER_QUERY))
+    return {label.id: label for some in parts for label in _load(connection, _BY_ID, ids=some)}
 
 
 def record(
@@ -125,11 +131,6 @@ def known_keys(connection: Connection, pair_ids: Collection[int]) -> set[str]:
 
 def last_id(connection: Connection, project_id: int) -> int:
     return connection.scalar(select(func.max(labels.c.id)).where(labels.c.project_id == project_id)) or 0
-
-
-def pairs_changed_after(connection: Connection, project_id: int, label_id: int) -> list[int]:
-    query = select(labels.c.pair_id).where(labels.c.project_id == project_id, labels.c.id > label_id)
-    return list(dict.fromkeys(connection.scalars(query)))
 
 
 def answers_after(connection: Connection, project_id: int, label_id: int) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, bindparam, func, insert, select, update
 
@@ -13,7 +13,6 @@ from db.tables import edits, pairs, passages
 
 PairKey = tuple[int, int, int]
 """A passage's id, and its first and second entity."""
-Split = Literal["pool", "audit", "test"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,9 +45,6 @@ class StoredPair:
 class PairFacts(NamedTuple):
     id: int
     passage_id: int
-    version: int
-    split: Split
-    assignee_id: int | None
     removed: bool
 
 
@@ -143,10 +139,8 @@ def edit(connection: Connection, project_id: int, user_id: int, old: StoredPassa
             projects.add_to_count(connection, project_id, "labelled_count", -1 if gone else 1)
 
 
-def edits_after(connection: Connection, project_id: int, edit_id: int) -> dict[int, int]:
-    """Passage ids by edit id."""
-    query = select(edits.c.id, edits.c.passage_id).where(edits.c.project_id == project_id, edits.c.id > edit_id)
-    return dict(connection.execute(query).all())
+def any_in(connection: Connection, project_id: int) -> bool:
+    return connection.scalar(select(passages.c.id).where(passages.c.project_id == project_id).limit(1)) is not None
 
 
 def entity_types(connection: Connection, project_id: int) -> set[str]:
@@ -200,18 +194,11 @@ def in_chunks(connection: Connection, project_id: int, size: int = 1000) -> Iter
 
 def pair_ids(connection: Connection, passage_ids: Collection[int]) -> dict[PairKey, int]:
     query = select(pairs.c.passage_id, pairs.c.first, pairs.c.second, pairs.c.id)
-    rows = connection.execute(query.where(pairs.c.passage_id.in_(passage_ids)))
+    rows = connection.execute(query.where(pairs.c.passage_id.in_(passage_ids)).order_by(*query.selected_columns))
     return {(passage_id, first, second): pair_id for passage_id, first, second, pair_id in rows}
 
 
-_FACTS = select(*pairs.c["id", "passage_id"], *passages.c["version", "split", "assignee_id"], pairs.c.removed).join(
-    passages
-)
-
-
-def pairs_after(connection: Connection, project_id: int, pair_id: int) -> list[PairFacts]:
-    query = _FACTS.where(pairs.c.project_id == project_id, pairs.c.id > pair_id).order_by(pairs.c.id)
-    return list(map(PairFacts._make, connection.execute(query)))
+_FACTS = select(*pairs.c[PairFacts._fields])
 
 
 def pairs_of(connection: Connection, passage_ids: Collection[int]) -> list[PairFacts]:

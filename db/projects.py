@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from core.lots import lot
 from core.rawtext.entities import DEFAULT_MODEL
@@ -16,6 +16,7 @@ class Project:
     id: int
     name: str
     revision: int
+    profile: str | None
     live_run_id: int | None
     strategy: str
     focus_relation_id: int | None
@@ -75,6 +76,11 @@ def change(connection: Connection, project_id: int, **values: Any) -> None:
 def revise(connection: Connection, project_id: int, **values: Any) -> None:
     """Change something that the suggestions depend on."""
     change(connection, project_id, revision=projects.c.revision + 1, **values)
+
+
+def suggest_profile(connection: Connection, project_id: int, profile: str) -> None:
+    """Unless it has one."""
+    change(connection, project_id, profile=func.coalesce(projects.c.profile, profile))
 
 
 def add_to_count(connection: Connection, project_id: int, count: str, amount: int) -> None:

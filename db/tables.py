@@ -1,10 +1,12 @@
 """The schema. Change it together with a migration in db/migrations/versions."""
 
+import json
 from datetime import UTC, datetime
 from typing import Any
 
+import sqlalchemy
 from sqlalchemy import (
-    JSON,
+    BigInteger,
     Boolean,
     Column,
     DateTime,
@@ -12,11 +14,9 @@ from sqlalchemy import (
     Float,
     ForeignKey,
     Index,
-    Integer,
     LargeBinary,
     MetaData,
     Table,
-    Text,
     TypeDecorator,
     UniqueConstraint,
     text,
@@ -49,7 +49,32 @@ class Moment(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
-Json = JSON(none_as_null=True)
+class Text(TypeDecorator[str]):
+    """PostgreSQL refuses a NUL even in a search. Stored text has none, so it need only fail to match."""
+
+    impl = sqlalchemy.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", "\ufffd")
+
+
+class Json(TypeDecorator[Any]):
+    """As text. In a JSON column, SQLite would round a long number."""
+
+    impl = sqlalchemy.Text
+    cache_ok = True
+    _encode = json.JSONEncoder(separators=(",", ":")).encode
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
+        return None if value is None else self._encode(value)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
+        return None if value is None else json.loads(value)
+
+
+# SQLite's integers have 64 bits, and only one named INTEGER can be a row's id.
+Integer = BigInteger().with_variant(sqlalchemy.Integer(), "sqlite")
 
 
 def _table(name: str, *parts: Any) -> Table:
@@ -100,6 +125,8 @@ projects = _table(
     Column("name", Text, nullable=False, unique=True),
     # Raised whenever the relations or the live model change, which tells the worker to reload them.
     Column("revision", Integer, nullable=False, default=0),
+    # Empty until the first text has come.
+    Column("profile", Text),
     Column("live_run_id", Integer),
     Column("strategy", Text, nullable=False, default="mixed"),
     Column("focus_relation_id", Integer),

@@ -15,11 +15,13 @@ import httpx
 
 from core.formats.native import from_row, read_passages
 from core.formats.relations import read_relations
+from core.profiles import SHIPPED_BASES
 from db.users import Role
 from webapp.cli.serving import DEMO
 from webapp.services import access, accounts, answers, cards, exporting, importing, projects, relations, teamwork
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+FAST_BASE = SHIPPED_BASES / "fast"
 PASSAGES = list(read_passages(DEMO / "corpus.jsonl"))
 RELATIONS = read_relations(DEMO / "relations.json")
 STAFF = {"ann": Role.ANNOTATOR, "bo": Role.ANNOTATOR, "rae": Role.REVIEWER, "ada": Role.ADMIN}
@@ -161,4 +163,5 @@ class Server:
 
     def kill(self):
         self.process.kill()
-        self.process.communicate()
+        self.process.wait()
+        self.process.stdout.close()

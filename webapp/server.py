@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 
 from core.errors import RelmarkError
 from webapp.home import Home
+from webapp.jobs import cluster
 from webapp.jobs.supervisor import Supervisor
 from webapp.services import accounts
 
@@ -25,6 +26,8 @@ def serve(
     home: Home, host: str, port: int, public_url: str | None, backup_hours: int, open_browser: bool = False
 ) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    if cluster.is_used():
+        print(f"Jobs run on the Ray cluster at {os.environ[cluster.ADDRESS_VARIABLE]}", file=sys.stderr)
     listener = _listen(host, port)
     address, port = listener.getsockname()[:2]
     shown = "127.0.0.1" if ip_address(address).is_unspecified else f"[{host}]" if ":" in host else host
@@ -35,7 +38,7 @@ def serve(
     for leftover in home.scratch.iterdir():
         if time.time() - leftover.stat().st_mtime > _LEFTOVER_SECONDS:
             shutil.rmtree(leftover, ignore_errors=True)
-    os.environ["GRADIO_TEMP_DIR"] = str(home.scratch / f"uploads-{port}")
+    os.environ["GRADIO_TEMP_DIR"] = str(home.scratch / f"uploads-{socket.gethostname()}-{port}")
     supervisor = Supervisor(home, timedelta(hours=backup_hours))
     # The worker loads its models while this process imports Gradio.
     supervisor.start()

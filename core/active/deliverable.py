@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
+from safetensors.torch import save_file
 
+from core.active.adaptation import Adaptation
 from core.active.predictor import FewShot, Predictor
 from core.active.quick import QuickLearner
 from core.active.suggester import Suggester
@@ -13,6 +15,7 @@ from core.corpus import Relation
 from core.errors import RelmarkError
 from core.fewshot.model import PromptModel
 from core.rawtext.terms import Term
+from core.weights import read_tensors
 from core.zeroshot.index import DescriptionIndex
 from core.zeroshot.model import Ufsc
 
@@ -41,6 +44,8 @@ def save(
     shutil.copytree(base_folder, folder / "base")
     if few_shot_folder:
         shutil.copytree(few_shot_folder, folder / "few-shot")
+    if suggester.adaptation:
+        save_file(vars(suggester.adaptation), folder / "adaptation.safetensors")
     if suggester.learner:
         suggester.learner.save(folder / "quick-learner.safetensors")
     manifest = Manifest(
@@ -65,6 +70,8 @@ def load(folder: Path) -> tuple[Predictor, Manifest]:
         raise RelmarkError(f"{folder} was written by a newer Relmark. Upgrade Relmark to use it.")
     base = Ufsc.load(folder / "base")
     suggester = Suggester(DescriptionIndex(base, manifest.relations, manifest.entity_types))
+    if (adapted := folder / "adaptation.safetensors").exists():
+        suggester.adaptation = Adaptation(**read_tensors(adapted))
     if (quick := folder / "quick-learner.safetensors").exists():
         suggester.learner = QuickLearner.load(quick)
     few_shot = None

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core.active.adaptation import SAMPLE_PAIRS
 from core.active.suggester import FewShotOpinion, Suggester, asserted
 from core.classes import Floats, Indices, columns_of
 from core.corpus import Pair, Passage, in_chunks
@@ -52,11 +53,17 @@ class Predictor:
         scores[doubtful] = self.few_shot.model.log_probabilities([pairs[row] for row in doubtful.tolist()])
         return self.suggester.probabilities(vectors, self.few_shot.opinion(scores))
 
-    def predict(self, passages: Iterable[Passage]) -> Iterator[Passage]:
-        """Each passage with the asserted relations in place of its labels."""
-        for chunk in in_chunks(passages, 2000):
+    def predict(self, passages: Iterable[Passage], adapt: bool = False) -> Iterator[Passage]:
+        """Each passage with the asserted relations in place of its labels.
+
+        With `adapt`, the descriptions are first adapted to the first few thousand pairs.
+        """
+        for number, chunk in enumerate(in_chunks(passages, 2 * SAMPLE_PAIRS)):
             pairs = [pair for passage in chunk for pair in passage.pairs()]
-            yield from self.annotated(chunk, self.probabilities(pairs, encode(self.base, pairs)))
+            vectors = encode(self.base, pairs)
+            if adapt and not number:
+                self.suggester.adapt(vectors)
+            yield from self.annotated(chunk, self.probabilities(pairs, vectors))
 
     def annotated(self, passages: Iterable[Passage], probabilities: Floats) -> Iterator[Passage]:
         rows = zip(probabilities, asserted(probabilities), strict=True)

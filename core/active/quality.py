@@ -10,7 +10,6 @@ from core.classes import Floats, Indices, Mask, Targets
 from core.corpus import Pair
 from core.lots import lot
 from core.metrics import micro_scores
-from core.zeroshot.index import DescriptionIndex
 from core.zeroshot.vectors import PairVectors
 
 ENOUGH_TO_JUDGE = 20
@@ -82,7 +81,7 @@ def learning_curve(
 ) -> tuple[list[tuple[int, float]], bool | None]:
     """The quick learner's F1 after the first so many labels, and whether the later half helped, if that is clear."""
     sizes = sorted({0, *(len(vectors) >> halvings for halvings in range(5))})
-    suggester, predictions = Suggester(predictor.suggester.index), []
+    suggester, predictions = predictor.suggester.untaught(), []
     for size in sizes:
         suggester.learn(vectors[:size], targets.take(np.arange(size)))
         predictions.append(_predicted(replace(predictor, suggester=suggester, few_shot=None), audit))
@@ -96,13 +95,13 @@ def learning_curve(
     return curve, True if low > 0 else False if high < 0.02 else None
 
 
-def cross_validated(index: DescriptionIndex, snapshot: Snapshot) -> Floats:
+def cross_validated(current: Suggester, snapshot: Snapshot) -> Floats:
     """Each label's probabilities from a quick learner that has not seen its sentence."""
     folds = np.array([int(_FOLDS * lot("fold", pair.passage.text)) for pair in snapshot.pairs])
-    suggester = Suggester(index)
     probabilities = np.zeros(snapshot.targets.true.shape, dtype=np.float32)
     for fold in np.unique(folds):
         others = np.flatnonzero(folds != fold)
+        suggester = current.untaught()
         suggester.learn(snapshot.vectors[others], snapshot.targets.take(others))
         probabilities[folds == fold] = suggester.probabilities(snapshot.vectors[folds == fold])
     return probabilities

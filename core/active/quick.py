@@ -1,10 +1,9 @@
 """The quick learner: a linear correction to the zero-shot logits, refitted after every label.
 
-One weight vector serves both directions of a relation, so a label teaches its mirror image too. With no
-labels the correction is zero, and the penalty on it keeps the first few from undoing the descriptions.
+With no labels the correction is zero, and the penalty on it keeps the first few from undoing the descriptions.
 """
 
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Self
 
@@ -14,13 +13,17 @@ from safetensors.torch import save_file
 from torch import Tensor
 from torch.nn.functional import one_hot
 
+from core.active.linear import centred_parts, class_logits, linear
 from core.classes import IMPOSSIBLE, Floats, Mask, Targets, by_relation
 from core.weights import read_tensors
-from core.zeroshot.model import directed
 from core.zeroshot.vectors import PairVectors, unit_parts
 
 _DISTANCE_STEPS = (1, 2, 3, 5, 8, 13, 21)
+_MAX_BETWEEN = 3
+_FIXED_TRAITS = 1 + 2 * (len(_DISTANCE_STEPS) + _MAX_BETWEEN + 2)
 _MAX_TYPE_PAIRS = 256
+_STEPS = 60
+_STEPS_FROM_EARLIER = 20
 
 
 @dataclass(frozen=True)
@@ -39,13 +42,6 @@ class Spreads:
     prior_shift: float = 1.5
 
 
-def class_logits(logits: Tensor, symmetric: Mask) -> Tensor:
-    """From [pair, relation, direction] to [pair, class]. A symmetric relation takes its better reading."""
-    merged = torch.stack([logits.amax(dim=2), torch.full_like(logits[:, :, 0], IMPOSSIBLE)], dim=2)
-    logits = torch.where(torch.from_numpy(symmetric)[:, None], merged, logits)
-    return torch.nn.functional.pad(logits.flatten(1), (1, 0))
-
-
 @dataclass(frozen=True)
 class QuickLearner:
     spreads: Spreads
@@ -55,40 +51,52 @@ class QuickLearner:
     evidence: Tensor
     """The share of the labels that knew of each relation. What the others taught must not hold it back."""
     weights: Tensor
-    """[feature, relation], and a last column that all relations share."""
+    """[part, size, relation], with a last column that all relations share."""
+    trait_weights: Tensor
+    """[trait, relation], likewise."""
     calibration: Tensor
 
     @classmethod
-    def fit(cls, vectors: PairVectors, prior: Floats, targets: Targets, symmetric: Mask, spreads: Spreads) -> Self:
+    def fit(
+        cls,
+        vectors: PairVectors,
+        prior: Floats,
+        targets: Targets,
+        symmetric: Mask,
+        spreads: Spreads,
+        earlier: "QuickLearner | None" = None,
+    ) -> Self:
+        """An `earlier` learner of the same relations is a start from which few steps are needed."""
         codes, counts = _type_pairs(vectors).unique(return_counts=True)
-        learner = cls(
-            spreads,
-            centre=unit_parts(vectors).mean(dim=0),
-            type_pairs=codes[counts.argsort(descending=True, stable=True)[:_MAX_TYPE_PAIRS]],
-            evidence=torch.from_numpy(by_relation(targets.known)[:, :, 0].mean(axis=0, dtype=np.float32)),
-            weights=torch.zeros(0),
-            calibration=torch.zeros(2, requires_grad=True),
-        )
-        features = learner._features(vectors)
-        learner = replace(learner, weights=torch.zeros(features.shape[-1], len(symmetric) + 1, requires_grad=True))
-        learned = [learner.weights, learner.calibration]
+        type_pairs = codes[counts.argsort(descending=True, stable=True)[:_MAX_TYPE_PAIRS]]
+        centre, columns = unit_parts(vectors).mean(dim=0), len(symmetric) + 1
+        parts, traits = centred_parts(vectors, centre), _traits(vectors, type_pairs, spreads)
+        learned = [torch.zeros(*centre.shape, columns), torch.zeros(traits.shape[2], columns), torch.zeros(2)]
+        if earlier:
+            same = torch.block_diag(torch.eye(_FIXED_TRAITS), (type_pairs[:, None] == earlier.type_pairs).float())
+            learned = [earlier.weights.clone(), same @ earlier.trait_weights, earlier.calibration.clone()]
+        evidence = torch.from_numpy(by_relation(targets.known)[:, :, 0].mean(axis=0, dtype=np.float32))
+        learner = cls(spreads, centre, type_pairs, evidence, *(weights.requires_grad_() for weights in learned))
         true = torch.from_numpy(targets.true / targets.true.sum(axis=1, keepdims=True)).float()
         unknown = torch.from_numpy(~targets.known)
-        optimiser = torch.optim.LBFGS(learned, max_iter=60, history_size=10, line_search_fn="strong_wolfe")
+        steps = _STEPS_FROM_EARLIER if earlier else _STEPS
+        optimiser = torch.optim.LBFGS(learned, max_iter=steps, history_size=10, line_search_fn="strong_wolfe")
 
         def objective() -> Tensor:
             optimiser.zero_grad()
-            logits = class_logits(learner._corrected(features, prior), symmetric).masked_fill(unknown, IMPOSSIBLE)
+            logits = class_logits(learner._corrected(parts, traits, prior), symmetric).masked_fill(unknown, IMPOSSIBLE)
             misfit = torch.nn.functional.cross_entropy(logits, true, reduction="sum")
             loss = misfit + sum(weights.square().sum() for weights in learned) / 2
             loss.backward()
             return loss
 
         optimiser.step(objective)
+        for weights in learned:
+            weights.requires_grad_(False)
         return learner
 
     def save(self, path: Path) -> None:
-        tensors = {name: value.detach() for name, value in vars(self).items() if name != "spreads"}
+        tensors = {name: value for name, value in vars(self).items() if name != "spreads"}
         save_file(tensors | {"spreads": torch.tensor(astuple(self.spreads))}, path)
 
     @classmethod
@@ -96,36 +104,34 @@ class QuickLearner:
         tensors = read_tensors(path)
         return cls(Spreads(*tensors.pop("spreads").tolist()), **tensors)
 
-    @torch.no_grad()
     def logits(self, vectors: PairVectors, prior: Floats) -> Tensor:
-        return self._corrected(self._features(vectors), prior)
+        traits = _traits(vectors, self.type_pairs, self.spreads)
+        return self._corrected(centred_parts(vectors, self.centre), traits, prior)
 
-    def _corrected(self, features: Tensor, prior: Floats) -> Tensor:
-        own, shared = (features @ self.weights).mT.split([len(self.evidence), 1], dim=1)
-        scale = (self.spreads.prior_scale * self.calibration[0]).exp()
-        common = self.spreads.shared * shared + self.spreads.prior_shift * self.calibration[1]
+    def _corrected(self, parts: Tensor, traits: Tensor, prior: Floats) -> Tensor:
+        spreads = self.spreads
+        by_part = torch.tensor([spreads.context, *[spreads.mentions] * 2, *[spreads.wording] * 2])
+        correction = linear(parts, by_part[:, None, None] * self.weights) + (traits @ self.trait_weights).mT
+        own, shared = correction.split([len(self.evidence), 1], dim=1)
+        scale = (spreads.prior_scale * self.calibration[0]).exp()
+        common = spreads.shared * shared + spreads.prior_shift * self.calibration[1]
         logits: Tensor = scale * torch.from_numpy(prior) + own + self.evidence[:, None] * common
         return logits
 
-    def _features(self, vectors: PairVectors) -> Tensor:
-        """[pair, direction, feature]."""
-        spreads = self.spreads
-        parts = unit_parts(vectors) - self.centre
-        weights = torch.tensor([spreads.context, spreads.mentions, spreads.mentions])[:, None]
-        words = torch.from_numpy(np.digitize(vectors["words_between"], _DISTANCE_STEPS))
-        entities = torch.from_numpy(vectors["entities_between"].astype(np.int64)).clamp(max=3)
-        distance = torch.cat([one_hot(words, len(_DISTANCE_STEPS) + 1), one_hot(entities, 4)], dim=1)
-        # "A of B" says something else when B is the head, so each direction has weights of its own for these.
-        wording = torch.cat([spreads.wording * parts[:, 4], spreads.distance * distance], dim=1)
-        return torch.cat(
-            [
-                (directed(parts) * weights).flatten(2),
-                (torch.eye(2)[:, :, None] * wording[:, None, None]).flatten(2),
-                spreads.types * (_type_pairs(vectors)[:, :, None] == self.type_pairs),
-                torch.full((len(vectors), 2, 1), spreads.relation_bias),
-            ],
-            dim=2,
-        )
+
+def _traits(vectors: PairVectors, type_pairs: Tensor, spreads: Spreads) -> Tensor:
+    """[pair, direction, trait]: a constant, the distance between the mentions for each direction, and their types."""
+    words = torch.from_numpy(np.digitize(vectors["words_between"], _DISTANCE_STEPS))
+    entities = torch.from_numpy(vectors["entities_between"].astype(np.int64)).clamp(max=_MAX_BETWEEN)
+    distance = torch.cat([one_hot(words, len(_DISTANCE_STEPS) + 1), one_hot(entities, _MAX_BETWEEN + 1)], dim=1)
+    return torch.cat(
+        [
+            torch.full((len(vectors), 2, 1), spreads.relation_bias),
+            spreads.distance * (torch.eye(2)[:, :, None] * distance[:, None, None]).flatten(2),
+            spreads.types * (_type_pairs(vectors)[:, :, None] == type_pairs),
+        ],
+        dim=2,
+    )
 
 
 def _type_pairs(vectors: PairVectors) -> Tensor:

@@ -7,7 +7,7 @@ import numpy as np
 from core.active.quality import Snapshot
 from core.active.suggester import FewShotOpinion, Suggester, worth_learning
 from core.classes import Floats, columns_of
-from core.device import best_device
+from core.device import best_device, has_gpu
 from core.errors import RelmarkError
 from core.fewshot.bias import search_bias_weights
 from core.fewshot.kshot import k_shot_set
@@ -15,7 +15,6 @@ from core.fewshot.model import PromptModel
 from core.fewshot.settings import Settings
 from core.fewshot.train import train_prompt_model
 from core.progress import Progress, share_of, silent
-from core.zeroshot.index import DescriptionIndex
 
 MIN_EXAMPLES = 2
 """Of a relation, for the prompt-tuned model to take it on."""
@@ -34,11 +33,11 @@ class Retrained:
 
 
 def default_shots() -> int:
-    return 100 if best_device().type == "cpu" else 2000
+    return 2000 if has_gpu() else 100
 
 
 def retrain(
-    index: DescriptionIndex,
+    current: Suggester,
     snapshot: Snapshot,
     settings: Settings,
     shots: int | None = None,
@@ -46,7 +45,7 @@ def retrain(
     progress: Progress = silent,
 ) -> Retrained:
     pairs, vectors, targets = snapshot.pairs, snapshot.vectors, snapshot.targets
-    suggester = Suggester(index)
+    suggester = current.untaught()
     surprise = 1 - (suggester.probabilities(vectors) * targets.true).sum(axis=1)
     # The most surprising labels alone would be a poor sample, and would hold every slip of a finger.
     informativeness = (0.5 + surprise) * np.random.default_rng(seed).random(len(pairs), dtype=np.float32)
@@ -59,7 +58,7 @@ def retrain(
     progress(0, f"Training {settings.encoder.name} on {best_device().type}: {sizes}")
 
     model = train_prompt_model(
-        [index.relations[number] for number in relations],
+        [suggester.index.relations[number] for number in relations],
         [pairs[row] for row in split.training],
         targets.take(split.training, columns),
         settings,
@@ -71,7 +70,7 @@ def retrain(
     held_out, truth = [pairs[row] for row in split.validation], targets.take(split.validation)
     search_bias_weights(model, held_out, targets.take(split.validation, columns))
     others = np.setdiff1d(np.arange(len(pairs)), split.validation)
-    others = others[worth_learning(targets.take(others))]
+    others = others[worth_learning(targets.classes[others])]
     suggester.learn(vectors[others], targets.take(others))
     log_probabilities = model.log_probabilities(held_out)
 

@@ -6,11 +6,12 @@ from typing import Self
 
 import numpy as np
 
+from core.active.adaptation import SAMPLE_PAIRS
 from core.active.predictor import FewShot, Predictor
 from core.active.quality import Snapshot, f1_on, goes_live
 from core.active.queueing import MAX_CANDIDATES, QUEUE_LENGTH, plan_queue, sample_of_sentences
 from core.active.retrain import MIN_EXAMPLES, retrain
-from core.active.strategies import Candidates, Strategy
+from core.active.strategies import Strategy
 from core.active.suggester import asserted, worth_learning
 from core.classes import Classes, Floats, Indices, Label, Mask
 from core.corpus import Pair, Passage
@@ -73,6 +74,7 @@ class Simulation:
         self.ids = self.generator.permutation(len(pool.pairs))
         self.answered = np.zeros(0, dtype=np.int64)
         self.few_shot_scores = np.zeros((0, 0), dtype=np.float32)
+        start.suggester.adapt(pool.vectors[sample_of_sentences(pool.passages, SAMPLE_PAIRS)])
 
     def run(
         self, test: Gold, budget: int, settings: Settings | None, progress: Progress = silent
@@ -100,11 +102,11 @@ class Simulation:
             self.few_shot_scores[head] = few_shot.model.log_probabilities(self.pool.take(head).pairs)
         self.answered = np.append(self.answered, self._queue()[:count])
         learned = self._labels(audit=False)
-        learned = learned.take(worth_learning(learned.targets))
+        learned = learned.take(worth_learning(learned.targets.classes))
         self.predictor.suggester.learn(learned.vectors, learned.targets)
 
     def retrain(self, settings: Settings) -> None:
-        trained = retrain(self.predictor.suggester.index, self._labels(audit=False), settings, seed=self.seed)
+        trained = retrain(self.predictor.suggester, self._labels(audit=False), settings, seed=self.seed)
         few_shot = FewShot(trained.model, trained.relations, trained.weight)
         candidate, audit = replace(self.predictor, few_shot=few_shot), self._labels(audit=True)
         if goes_live(audit, f1_on(audit, self.predictor), f1_on(audit, candidate)):
@@ -118,7 +120,6 @@ class Simulation:
         rows = np.setdiff1d(pool.labelled, self.answered)
         rows = rows[sample_of_sentences(pool.passages[rows], MAX_CANDIDATES)]
         opinion = few_shot.opinion(self.few_shot_scores[rows]) if few_shot else None
-        candidates = Candidates(suggester.probabilities(pool.vectors[rows], opinion), suggester.examples)
-        scores = self.strategy(candidates, self.generator)
+        scores = self.strategy(suggester.candidates(pool.vectors[rows], opinion), self.generator)
         done = len(self.answered), int(pool.audit[self.answered].sum())
         return rows[plan_queue(scores, pool.passages[rows], self.ids[rows], pool.audit[rows], QUEUE_LENGTH, *done)]

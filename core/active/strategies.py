@@ -4,8 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
 
 from core.classes import Floats, Indices, by_relation
+from core.zeroshot.vectors import PairVectors, unit_parts
+
+_SHORTLIST = 400
+_REFERENCE_PAIRS = 600
+_NEIGHBOURS = 9
 
 
 @dataclass(frozen=True)
@@ -14,6 +22,8 @@ class Candidates:
     """[pair, class]."""
     examples: Indices
     """Labelled examples of each relation so far."""
+    vectors: PairVectors
+    labelled: PairVectors | None
 
 
 Strategy = Callable[[Candidates, np.random.Generator], Floats]
@@ -31,7 +41,10 @@ def margin(candidates: Candidates, generator: np.random.Generator) -> Floats:
 
 
 def mixed(candidates: Candidates, generator: np.random.Generator) -> Floats:
-    """Uncertain cards, taking turns between the relations and favouring those with few examples."""
+    """Uncertain cards that are typical of the corpus and unlike those before them.
+
+    The relations take turns, and those with few examples get more.
+    """
     uncertainty = margin(candidates, generator)
     likeliest = by_relation(candidates.probabilities).max(axis=2).argmax(axis=1)
     turn = np.zeros(len(uncertainty), dtype=np.float32)
@@ -40,7 +53,38 @@ def mixed(candidates: Candidates, generator: np.random.Generator) -> Floats:
         turn[members[np.argsort(-uncertainty[members])]] = np.arange(len(members))
     # Each card ahead in the queue counts as an example already found.
     scores: Floats = uncertainty / (5 + candidates.examples[likeliest] + turn) ** 0.25
+    best = np.argsort(-scores, kind="stable")[:_SHORTLIST]
+    if len(best) > _NEIGHBOURS:
+        scores[best] = 1 + _typical_and_varied(candidates, best, scores[best])
     return scores
+
+
+def _typical_and_varied(candidates: Candidates, rows: Indices, scores: Floats) -> Floats:
+    """The most uncertain cards are often oddities, whose labels say little of any other pair."""
+    reference = _gist(candidates.vectors[:: max(1, len(candidates.vectors) // _REFERENCE_PAIRS)])
+    centre = reference.mean(dim=0)
+    own = normalize(_gist(candidates.vectors[rows]) - centre)
+
+    def likeness(others: Tensor) -> Tensor:
+        return own @ normalize(others - centre).T
+
+    # The very nearest is often the pair itself.
+    density = likeness(reference).topk(_NEIGHBOURS + 1).values[:, 1:].mean(dim=1).clamp(min=0.02).numpy()
+    nearest = np.zeros(len(rows), dtype=np.float32)
+    if candidates.labelled is not None and len(candidates.labelled):
+        nearest = likeness(_gist(candidates.labelled)).amax(dim=1).clamp(min=0).numpy()
+    worth, among, picked = scores * density, (own @ own.T).numpy(), np.zeros_like(scores)
+    for _ in rows:
+        gains = worth * (1 - nearest).clip(min=1e-3) ** 0.5
+        pick = gains.argmax()
+        picked[pick], worth[pick], nearest = gains[pick], -1, np.maximum(nearest, among[pick])
+    return picked
+
+
+def _gist(vectors: PairVectors) -> Tensor:
+    """The same whichever mention is the head."""
+    parts = unit_parts(vectors)
+    return torch.cat([parts[:, 0] + parts[:, 1], parts[:, 2] + parts[:, 3], 2 * parts[:, 4]], dim=1)
 
 
 def only(relation: int) -> Strategy:

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from core.active.quick import QuickLearner, Spreads, class_logits
+from core.active.adaptation import MIN_PAIRS, Adaptation
+from core.active.linear import class_logits
+from core.active.quick import QuickLearner, Spreads
 from core.active.sources import Source
+from core.active.strategies import Candidates
 from core.classes import IMPOSSIBLE, Classes, Floats, Indices, Mask, Targets, by_relation
 from core.corpus import Choice
 from core.metrics import most_likely
@@ -19,6 +22,7 @@ ASSERTION_THRESHOLD = 0.35
 MAX_LEARNED_LABELS = 4000
 _PAIRS_AT_ONCE = 2048
 _SHOWN = 5
+_FEW_NEW_LABELS = 25
 
 
 @dataclass(frozen=True)
@@ -40,30 +44,49 @@ class FewShotOpinion:
 
 
 class Suggester:
-    def __init__(self, index: DescriptionIndex, spreads: Spreads = Spreads()) -> None:  # noqa: B008 (frozen)
-        self.index, self.spreads = index, spreads
+    def __init__(self, index: DescriptionIndex, adaptation: Adaptation | None = None) -> None:
+        self.index, self.adaptation = index, adaptation
         self.classes = Classes(index.relations)
         self.examples = np.zeros(len(index.relations), dtype=np.int64)
         self.learner: QuickLearner | None = None
+        self._learned: PairVectors | None = None
+
+    def untaught(self) -> "Suggester":
+        return Suggester(self.index, self.adaptation)
+
+    def adapt(self, sample: PairVectors) -> None:
+        """Take in a random sample of the corpus. Labels are to be learned after this."""
+        if len(sample) >= MIN_PAIRS:
+            self.adaptation = Adaptation.fit(sample, self.index.logits(sample) + self.index.constraints(sample))
 
     def learn(self, vectors: PairVectors, targets: Targets) -> None:
-        """Forget earlier labels and learn from these."""
-        self.examples = targets.examples_per_relation()
-        self.learner = None
+        """Learn from these labels in place of the earlier ones."""
+        examples, earlier = targets.examples_per_relation(), self.learner
+        # The earlier weights only save time, and only if the labels are much the same.
+        if np.abs(examples - self.examples).sum() > max(_FEW_NEW_LABELS, examples.sum() / 10):
+            earlier = None
+        self.examples, self.learner, self._learned = examples, None, vectors
         if len(vectors):
-            prior = self.index.logits(vectors)
-            self.learner = QuickLearner.fit(vectors, prior, targets, self.classes.symmetric, self.spreads)
+            prior, symmetric = self._prior(vectors), self.classes.symmetric
+            self.learner = QuickLearner.fit(vectors, prior, targets, symmetric, Spreads(), earlier)
+
+    def _prior(self, vectors: PairVectors) -> Floats:
+        logits = self.index.logits(vectors)
+        return logits + self.adaptation.shift(vectors) if self.adaptation else logits
 
     def probabilities(self, vectors: PairVectors, opinion: FewShotOpinion | None = None) -> Floats:
         """[pair, class]."""
         logits = torch.zeros(len(vectors), len(self.classes))
         for start in range(0, len(vectors), _PAIRS_AT_ONCE):
             some = vectors[start : start + _PAIRS_AT_ONCE]
-            prior = self.index.logits(some)
+            prior = self._prior(some)
             learned = self.learner.logits(some, prior) if self.learner else torch.from_numpy(prior)
             constrained = learned + torch.from_numpy(self.index.constraints(some))
             logits[start : start + len(some)] = class_logits(constrained, self.classes.symmetric)
         return (blend(logits, opinion) if opinion else logits).softmax(dim=1).numpy()
+
+    def candidates(self, vectors: PairVectors, opinion: FewShotOpinion | None = None) -> Candidates:
+        return Candidates(self.probabilities(vectors, opinion), self.examples, vectors, self._learned)
 
     def suggestions(self, probabilities: Floats, few_shot_classes: Sequence[int] = ()) -> list[Suggestion]:
         """The top of one pair's list. `few_shot_classes` are those that the prompt-tuned model scored."""
@@ -103,13 +126,13 @@ def asserted(probabilities: Floats) -> Mask:
     return chosen
 
 
-def worth_learning(targets: Targets, limit: int = MAX_LEARNED_LABELS) -> Indices:
-    """At most `limit` rows, dropping the oldest of the commonest classes."""
-    classes = targets.true.argmax(axis=1)
+def worth_learning(classes: Indices, limit: int = MAX_LEARNED_LABELS) -> Indices:
+    """At most `limit` of the labels that have these classes, dropping the oldest of the commonest."""
+    if len(classes) <= limit:
+        return np.arange(len(classes))
+    order, counts = np.argsort(classes, kind="stable"), np.bincount(classes)
     age = np.zeros(len(classes), dtype=np.int64)
-    for index in np.unique(classes):
-        members = np.flatnonzero(classes == index)
-        age[members] = np.arange(len(members))[::-1]
+    age[order] = counts.cumsum()[classes[order]] - np.arange(1, len(classes) + 1)
     # Thinning by the square root keeps rare classes, and most of the common ones' lead.
-    share = age / np.sqrt(np.bincount(classes))[classes]
+    share = age / np.sqrt(counts)[classes]
     return np.sort(np.argsort(share, kind="stable")[:limit])

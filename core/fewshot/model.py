@@ -11,10 +11,11 @@ import torch
 from pydantic import TypeAdapter, ValidationError
 from torch import Tensor, nn
 
+from core.batching import in_batches
 from core.classes import Classes, Floats
 from core.corpus import Pair, Relation
 from core.device import best_device
-from core.encoder import Encoder, batches_by_length
+from core.encoder import Encoder
 from core.errors import RelmarkError
 from core.fewshot.prompts import Prompt, Shown, answer_prompts, pair_prompts
 from core.fewshot.settings import Settings
@@ -90,8 +91,9 @@ class PromptModel(nn.Module):
     def relation_vectors(self, prompts: Sequence[Prompt]) -> Tensor:
         self.eval()
         vectors = torch.zeros(len(prompts), self.encoder.width, device=self.encoder.device)
-        for batch in batches_by_length([len(prompt["ids"]) for prompt in prompts]):
-            vectors[batch] = self([prompts[index] for index in batch]).relation
+        lengths = [len(prompt["ids"]) for prompt in prompts]
+        for batch, found in in_batches(lengths, vectors.device, lambda rows: self([prompts[i] for i in rows]).relation):
+            vectors[batch] = found
         return vectors
 
     def read(self, pairs: Sequence[Pair], shown: Shown = "sentence") -> Tensor:
@@ -123,4 +125,5 @@ class PromptModel(nn.Module):
             raise RelmarkError(f"The model in {folder} is missing or damaged.") from error
         model = cls(manifest.settings, manifest.relations)
         apply_delta(model, folder / "weights.safetensors")
+        model.encoder.finish()
         return model.to(best_device()).eval()

@@ -40,11 +40,22 @@ class Settings:
     """Bias removal is used only if it is worth about this many more validation labels right."""
 
 
-# The default's limit on steps only serves to keep a run short on a processor.
-ON_GPU = Settings(max_steps=5000)
+LARGE = Settings(
+    encoder=EncoderSource("FacebookAI/roberta-large", "722cf37b1afa9454edce342e7895e588b6ff1d59"),
+    learning_rate=4e-5,
+    frozen_share=0.34,
+)
+
+MULTILINGUAL = Settings(
+    encoder=EncoderSource("FacebookAI/xlm-roberta-base", "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089")
+)
+
+BY_PROFILE = {"fast": Settings(), "accurate": LARGE, "multilingual": MULTILINGUAL}
+STEPS_ON_GPU = 5000
+"""The usual limit only serves to keep a run short on a processor."""
 
 PAPER = Settings(
-    encoder=EncoderSource("FacebookAI/roberta-large", "722cf37b1afa9454edce342e7895e588b6ff1d59"),
+    encoder=LARGE.encoder,
     max_tokens=256,
     mark_mentions=False,
     attended_share=1.0,

@@ -61,7 +61,7 @@ def train_prompt_model(
     )
 
     model.type_tokens.requires_grad_(False)
-    tuned = model.encoder.layers[int(settings.frozen_share * model.encoder.depth) :].requires_grad_(True)
+    tuned = model.encoder.tune_above(settings.frozen_share)
     optimise(
         model,
         [

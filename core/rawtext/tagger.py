@@ -7,9 +7,10 @@ from typing import Any
 import torch
 import transformers
 
+from core.batching import in_batches
 from core.corpus import Entity
 from core.device import best_device, mixed_precision
-from core.encoder import EncoderSource, batches_by_length
+from core.encoder import EncoderSource
 from core.errors import RelmarkError
 from core.rawtext.words import inside_word
 
@@ -64,12 +65,15 @@ class Tagger:
             return_offsets_mapping=True,
             split_special_tokens=True,
         )
-        tags: list[Tags] = [{} for _ in texts]
-        for rows in batches_by_length([len(ids) for ids in windows["input_ids"]]):
+
+        def classify(rows: list[int]) -> Any:
             ids = {"input_ids": [windows["input_ids"][row] for row in rows]}
             inputs = self.tokenizer.pad(ids, padding_side="right", return_tensors="pt").to(self.device)
             with mixed_precision(self.device):
-                best = self.model(**inputs).logits.argmax(-1).tolist()
+                return self.model(**inputs).logits.argmax(-1).tolist()
+
+        tags: list[Tags] = [{} for _ in texts]
+        for rows, best in in_batches([len(ids) for ids in windows["input_ids"]], self.device, classify):
             for row, classes in zip(rows, best, strict=True):
                 spans, known = (
                     windows["offset_mapping"][row],

@@ -25,6 +25,12 @@ class Batch:
     """[pair, direction, relation], like `wrong`. What is neither is left out of the losses."""
     wrong: Tensor
 
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def __getitem__(self, rows: slice) -> "Batch":
+        return Batch(self.pairs[rows], self.relations, self.true[rows], self.wrong[rows])
+
 
 class BatchDrawer:
     def __init__(self, topics: Sequence[Topic], settings: Settings, random: Random) -> None:

@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import torch
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
+from core.batching import in_batches
 from core.corpus import Pair, Relation
 from core.device import best_device
-from core.encoder import Encoder, batches_by_length, pool
+from core.encoder import Encoder, pool
+from core.errors import RelmarkError
+from core.profiles import scripts_in_vocabulary
 from core.tokens import type_in_words
 from core.weights import apply_delta, save_delta
 from core.zeroshot.markers import TEXT, MarkedSequence, lay_out
@@ -47,6 +50,7 @@ class Ufsc(nn.Module):
         super().__init__()
         self.settings = settings
         self.encoder = Encoder(settings.encoder, settings.dropout)
+        self.packed = settings.markers == "packed" and self.encoder.takes_positions
         width = self.encoder.width
         self.size = size = min(width, MAX_PART_SIZE)
         self.narrow: nn.Module = nn.Identity()
@@ -64,19 +68,18 @@ class Ufsc(nn.Module):
 
     def pairs(self, pairs: Sequence[Pair]) -> PairStates:
         settings = self.settings
-        sequences = lay_out(self.encoder, pairs, settings.max_tokens, settings.markers == "packed")
+        sequences = lay_out(self.encoder, pairs, settings.max_tokens, self.packed)
         type_ids = self.encoder.type_ids(pairs)
-        order: list[int] = []
-        results = []
-        lengths = [len(sequence.ids) for sequence in sequences]
-        for batch in batches_by_length(lengths, 640 if self.training else 2048):
+
+        def read(batch: list[int]) -> PairStates:
             chosen = [sequences[index] for index in batch]
-            numbers = [slot.pair for sequence in chosen for slot in sequence.slots]
-            mentions = [mention for number in numbers for mention in pairs[number].mentions]
-            results.append(self._read(chosen, [type_ids[m.type] for m in mentions]))
-            order += numbers
+            mentions = [mention for one in chosen for slot in one.slots for mention in pairs[slot.pair].mentions]
+            return self._read(chosen, [type_ids[mention.type] for mention in mentions])
+
+        done = in_batches([len(sequence.ids) for sequence in sequences], self.encoder.device, read)
+        order = [slot.pair for batch, _ in done for index in batch for slot in sequences[index].slots]
         restore = torch.tensor(order, device=self.encoder.device).argsort()
-        return PairStates(*(torch.cat(column)[restore] for column in zip(*results, strict=True)))
+        return PairStates(*(torch.cat(column)[restore] for column in zip(*(states for _, states in done), strict=True)))
 
     def _read(self, sequences: Sequence[MarkedSequence], type_ids: Sequence[Sequence[int]]) -> PairStates:
         embeddings, visible = self.encoder.embed([sequence.ids for sequence in sequences])
@@ -91,7 +94,7 @@ class Ufsc(nn.Module):
         hints = pool(flat, mentions) + self.encoder.mean_embeddings(type_ids)
         marker_inputs = hints.view(len(slots), 2, -1).repeat_interleave(2, dim=1) + self.markers
         embeddings = flat.index_put((markers,), marker_inputs).view_as(embeddings)
-        if self.settings.markers == "packed":
+        if self.packed:
             owners = self.encoder.padded([sequence.owners for sequence in sequences], filler=-1)
             readable = (owners[:, None] == TEXT) | (owners[:, None] == owners[:, :, None])
             positions = self.encoder.padded([sequence.positions for sequence in sequences])
@@ -141,13 +144,20 @@ class Ufsc(nn.Module):
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        save_delta(self, Ufsc(self.settings), folder / "weights.safetensors")
+        save_delta(self, Ufsc(self.settings), folder / "weights.safetensors", self.settings.stored_rank)
         (folder / "settings.json").write_text(json.dumps(asdict(self.settings), indent=2) + "\n")
+        tokenizer = self.encoder.tokenizer
+        scripts = scripts_in_vocabulary(tokenizer.batch_decode([[token] for token in range(len(tokenizer))]))
+        (folder / "scripts.json").write_text(json.dumps(scripts) + "\n")
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        model = cls(TypeAdapter(Settings).validate_json((folder / "settings.json").read_bytes()))
+        try:
+            model = cls(TypeAdapter(Settings).validate_json((folder / "settings.json").read_bytes()))
+        except (OSError, ValidationError) as error:
+            raise RelmarkError(f"{folder} holds no base. `relmark train-base` makes one.") from error
         apply_delta(model, folder / "weights.safetensors")
+        model.encoder.finish()
         return model.to(best_device()).eval()
 
 

@@ -31,18 +31,18 @@ class Topic:
 def load_topics(corpora: Sequence[Path], written: Sequence[Path] = (), left_out: Collection[str] = ()) -> list[Topic]:
     """Each corpus is a folder with a relations.json and native files. Relations of one name are merged.
 
-    Passages that show a relation in `left_out`, given as "folder/relation", are not used.
+    A text that shows a relation in `left_out`, given as "folder/relation", is not used for any relation.
     """
     topics: dict[str, Topic] = {}
     for folder in corpora:
         for relation in read_relations(folder / "relations.json"):
             topics.setdefault(relation.name, Topic(relation.name, [relation], symmetric=relation.symmetric))
-        for path in sorted(folder.glob("*.jsonl*")):
-            for passage in read_passages(path):
-                names = {link.label for link in passage.links if link.label}
-                if not any(f"{folder.name}/{name}" in left_out for name in names):
-                    for name in names:
-                        topics[name].passages.setdefault(folder.name, []).append(passage)
+        passages = [passage for path in sorted(folder.glob("*.jsonl*")) for passage in read_passages(path)]
+        banned = {one.text for one in passages for link in one.links if f"{folder.name}/{link.label}" in left_out}
+        for passage in passages:
+            if passage.text not in banned:
+                for name in {link.label for link in passage.links if link.label}:
+                    topics[name].passages.setdefault(folder.name, []).append(passage)
     for path in written:
         for block in re.split(r"^# ", path.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]:
             _add_block(topics, block.strip().splitlines())

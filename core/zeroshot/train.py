@@ -28,7 +28,10 @@ def train_base(
 ) -> Ufsc:
     torch.manual_seed(seed)
     model = Ufsc(settings).to(best_device())
-    pretrained = [weight.detach().clone() for weight in model.encoder.parameters()]
+    tuned = list(model.encoder.tune_above(settings.frozen_share).parameters())
+    pretrained = [weight.detach().clone() for weight in tuned]
+    # Learning the markers would take the gradient through the frozen layers too.
+    model.markers.requires_grad_(not settings.frozen_share)
     drawer = BatchDrawer(topics, settings, Random(seed))
 
     def batches() -> Iterator[Batch]:
@@ -45,14 +48,14 @@ def train_base(
     heads = [weight for name, weight in model.named_parameters() if not name.startswith("encoder.")]
     optimise(
         model,
-        [(model.encoder.parameters(), settings.learning_rate), (heads, settings.head_learning_rate)],
+        [(tuned, settings.learning_rate), (heads, settings.head_learning_rate)],
         batches(),
         lambda batch: batch_loss(model, batch),
         steps=settings.steps,
         warmup=settings.warmup,
         progress=progress,
     )
-    for weight, start in zip(model.encoder.parameters(), pretrained, strict=True):
+    for weight, start in zip(tuned, pretrained, strict=True):
         weight.data.lerp_(start, 1 - settings.kept_change)
     return model
 

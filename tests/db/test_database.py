@@ -9,7 +9,7 @@ from sqlalchemy.exc import IntegrityError
 
 from core.errors import RelmarkError
 from db import database, projects, tables
-from db.database import Database
+from webapp.home import Home
 
 
 def test_the_migrations_build_the_declared_schema(home):
@@ -17,10 +17,14 @@ def test_the_migrations_build_the_declared_schema(home):
         assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
 
 
-def test_commits_are_durable_and_references_are_checked(home):
+@pytest.mark.database("sqlite")
+def test_commits_are_durable(home):
     with home.db.read() as connection:
         assert connection.scalar(text("PRAGMA journal_mode")) == "wal"
         assert connection.scalar(text("PRAGMA synchronous")) == 2
+
+
+def test_references_are_checked(home):
     with pytest.raises(IntegrityError), home.db.write() as connection:
         connection.execute(insert(tables.grants).values(user_id=7, role=1))
 
@@ -42,12 +46,13 @@ def test_a_reader_keeps_its_snapshot_and_blocks_no_writer(home):
 
 
 def test_a_newer_database_is_refused(home):
-    with sqlite3.connect(home.db.path) as connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+    with home.db.write() as connection:
+        connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(RelmarkError, match="newer Relmark"):
-        Database(home.db.path)
+        Home(home.path)
 
 
+@pytest.mark.database("sqlite")
 def test_a_copy_is_made_before_a_migration(home, tmp_path, monkeypatch):
     with home.db.write() as connection:
         projects.create(connection, "kept")
@@ -58,7 +63,7 @@ def test_a_copy_is_made_before_a_migration(home, tmp_path, monkeypatch):
         "def upgrade(): op.execute('UPDATE projects SET name = upper(name)')\n"
     )
     monkeypatch.setattr(database, "MIGRATIONS", migrations)
-    Database(home.db.path)
+    Home(home.path)
     names = [
         sqlite3.connect(path).execute("SELECT name FROM projects").fetchone() for path in sorted(home.path.glob("*.db"))
     ]

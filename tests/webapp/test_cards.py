@@ -155,7 +155,7 @@ def test_a_new_relation_is_suggested_without_encoding_though_it_was_called_no_re
     team.work()
     team.label_all("ann", 100)
     team.work()
-    (vector_file,) = (team.home.path / "vectors").glob("*.bin")
+    (vector_file,) = (team.home.path / "vectors").glob("*/*.bin")
     written = vector_file.stat().st_mtime_ns
     relations.add(team.member("ann"), STUDIED_AT)
     team.work()
@@ -182,7 +182,7 @@ def test_renaming_and_archiving_keep_the_labels(team):
 
 def test_lost_vectors_are_encoded_again(team):
     team.work()
-    (vector_file,) = (team.home.path / "vectors").glob("*.bin")
+    (vector_file,) = (team.home.path / "vectors").glob("*/*.bin")
     vector_file.write_bytes(b"damaged" * 1000)
     team.worker = None
     team.work()

@@ -75,6 +75,7 @@ def test_scheduled_backups_come_when_due_and_the_oldest_go(home):
     assert [path.stat().st_size > 0 for path in sorted(folder.iterdir())] == [False] * 6 + [True]
 
 
+@pytest.mark.database("sqlite")
 def test_a_full_database_refuses_clearly_and_loses_nothing(team):
     team.work()
     saved, hand = [], team.cards("ann")

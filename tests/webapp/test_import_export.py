@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from core.corpus import Relation
 from core.errors import NotFoundError, RelmarkError
 from core.formats.reading import read
-from core.scripts import NOT_ENGLISH
 from tests.support import Team
 from webapp.services import importing, relations
 
@@ -104,13 +103,6 @@ def test_an_import_fills_in_descriptions_and_overwrites_none(team):
     team.import_rows([row], [Relation("owns", "the head owns the tail"), Relation("born in", "something else")])
     described = {stored.name: stored.relation.description for stored, _ in relations.listed(team.member("ann"))}
     assert (described["owns"], described["born in"]) == ("the head owns the tail", "the person was born in the place")
-
-
-def test_text_that_the_models_cannot_read_is_named_as_such(home):
-    rows = [
-        {"text": text, "entities": []} for text in ("鲁迅出生于绍兴。", "Привет из Москвы", "Dvořák wrote of 中 😀😀😀")
-    ]
-    assert f"{NOT_ENGLISH}: 2" in Team(home).import_rows(rows).lines()
 
 
 def test_labels_find_a_relation_that_is_renamed_proposed_or_in_another_case(team):

@@ -10,6 +10,7 @@ from core.lots import is_audit
 from db.browsing import Filters
 from tests.support import RELATIONS, gold
 from webapp.jobs import deliveries
+from webapp.jobs.lessons import lessons
 from webapp.jobs.pool import Pool
 from webapp.services import asking, browsing, cards, relations, studio
 from webapp.services.relations import Mark
@@ -122,7 +123,7 @@ def test_the_audit_set_measures_the_models_and_never_teaches_them(team):
     slip = next(card for card in hand if not is_audit(card["text"]) and "married to" in dict(gold(card)))
     team.answer("ann", slip, ("acquired", False))
     pool, offered = Pool(team.home, team.project), [stored for stored, _ in relations.listed(team.member("ann"))]
-    assert not any(is_audit(pair.passage.text) for pair in pool.pairs(pool.lessons(offered, 10_000)[0]))
+    assert not any(is_audit(pair.passage.text) for pair in pool.pairs(lessons(pool, offered, pool.ready)[0]))
     with team.working():
         quality = asking.ask(team.home, team.project.id, "quality")
         suspects, _ = browsing.page(team.member("rae"), Filters(), probably_wrong=True)

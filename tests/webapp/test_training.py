@@ -120,6 +120,7 @@ def test_a_saved_model_predicts_the_same_without_the_database(trained, tmp_path)
     assert list(saved.predict(PASSAGES[:30])) == list(live.predict(PASSAGES[:30]))
 
 
+@pytest.mark.database("postgresql")
 def test_a_worse_model_does_not_go_live_and_old_models_are_pruned(team, monkeypatch):
     team.import_demo(120, with_labels=True)
     importing.import_corpus(team.home, team.name, lambda report: PASSAGES[200:], importing.Options(as_test=True))
@@ -129,7 +130,9 @@ def test_a_worse_model_does_not_go_live_and_old_models_are_pruned(team, monkeypa
         trained.model.output.weight.data *= -20
         return replace(trained, weight=0.9)
 
-    monkeypatch.setattr(train, "few_shot_settings", lambda: replace(few_shot_settings(), min_steps=4, max_steps=4))
+    monkeypatch.setattr(
+        train, "few_shot_settings", lambda base: replace(few_shot_settings(base), min_steps=4, max_steps=4)
+    )
     monkeypatch.setattr(train, "retrain", contrary)
     monkeypatch.setattr(train, "_KEPT_MODELS", 1)
     runs = [train_here(team.home, team.project.id, quiet) for _ in range(2)]

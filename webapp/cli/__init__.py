@@ -5,7 +5,7 @@ import sys
 import click
 
 from core.errors import RelmarkError
-from webapp.cli import corpus, models, serving, upkeep, users
+from webapp.cli import bases, corpus, models, serving, upkeep, users
 from webapp.cli.options import home_option
 
 
@@ -24,11 +24,13 @@ for _command in (
     models.train,
     models.predict,
     models.simulate,
-    models.train_base,
+    bases.profile,
+    bases.train_base,
     models.save_model,
     users.users,
     upkeep.backup,
     upkeep.restore,
+    upkeep.move_database,
     upkeep.doctor,
 ):
     relmark.add_command(_command)

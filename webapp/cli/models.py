@@ -15,6 +15,10 @@ from webapp.cli.options import (
     tell,
 )
 
+_profile_option = click.option(
+    "--profile", help="fast, accurate, multilingual or a base's folder. Default: by the text and the hardware."
+)
+
 
 @click.command()
 @click.argument("project")
@@ -40,28 +44,45 @@ def train(project: str) -> None:
 @click.option("--project", help="Predict with all that this project's models have learned.")
 @click.option("--model", type=EXISTING_PATH, help="Predict with a downloaded model folder.")
 @click.option("--format", help="FILE's format. Default: detected from its content.")
+@_profile_option
+@click.option("--adapt/--no-adapt", default=True, help="Whether --relations adapts the descriptions to FILE's text.")
 @home_option
-def predict(file: Path, relations: Path | None, project: str | None, model: Path | None, format: str | None) -> None:
+def predict(
+    file: Path,
+    relations: Path | None,
+    project: str | None,
+    model: Path | None,
+    format: str | None,
+    profile: str | None,
+    adapt: bool,
+) -> None:
     """Write FILE's rows with the relations that the models assert. Its labels are ignored."""
     if [relations, project, model].count(None) != 2:
         raise click.UsageError("Give one of --relations, --project and --model.")
+    if profile and not relations:
+        raise click.UsageError("--profile goes with --relations. A project or a model has its own.")
     from core.formats.reading import read
     from core.formats.report import Report
+    from core.profiles import UNREADABLE
+    from db.projects import EntityFinding
     from webapp.jobs import predict
     from webapp.services import projects
 
     # A first reading finds a fault before any row is written.
-    types = predict.entity_types(read([file], Report(), format), tell)
+    found = predict.survey(read([file], Report(), format))
     if relations:
-        chosen = predict.from_descriptions(relations, types)
+        base = predict.base_for(found, profile)
+        predictor, finding = predict.from_descriptions(relations, base, found.types), EntityFinding()
     elif model:
-        chosen = predict.from_folder(model)
+        base, (predictor, finding) = model / "base", predict.from_folder(model)
     else:
         home = open_home()
-        chosen = predict.from_project(home, projects.find(home, project or ""))
-    predictor, finding = chosen
+        chosen = projects.find(home, project or "")
+        base, (predictor, finding) = home.base_folder(chosen), predict.from_project(home, chosen)
+    if unreadable := found.languages.unreadable(base):
+        tell(f"{UNREADABLE}: {unreadable:,}")
     passages = predict.with_entities(read([file], Report(), format), finding)
-    predict.write_predictions(predictor.predict(passages), sys.stdout.buffer)
+    predict.write_predictions(predictor.predict(passages, adapt and bool(relations)), sys.stdout.buffer)
 
 
 @click.command("save-model")
@@ -89,6 +110,7 @@ def save_model(project: str, folder: Path) -> None:
 @click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True)
 @click.option("--retrain/--no-retrain", default=True, help="Whether to train the few-shot model too.")
 @click.option("--predictions", type=NEW_FILE, help="Where to write the final predictions for --test.")
+@_profile_option
 @home_option
 def simulate(
     pool: Path,
@@ -99,24 +121,30 @@ def simulate(
     seed: int,
     retrain: bool,
     predictions: Path | None,
+    profile: str | None,
 ) -> None:
     """Answer cards from POOL's labels, and print the learning curve as JSON lines."""
     from core.active import simulation
     from core.active.strategies import STRATEGIES
     from core.formats.reading import read
     from core.formats.report import Report
+    from core.profiles import UNREADABLE
     from webapp.jobs import predict
     from webapp.jobs.train import few_shot_settings
 
     pool_rows, test_rows = (list(read([path], Report())) for path in (pool, test))
-    predictor, _ = predict.from_descriptions(relations, predict.entity_types(pool_rows, tell))
+    found = predict.survey(pool_rows)
+    base = predict.base_for(found, profile)
+    predictor = predict.from_descriptions(relations, base, found.types)
+    if unreadable := found.languages.unreadable(base):
+        tell(f"{UNREADABLE}: {unreadable:,}")
     if predictions:
         predictions.touch()
     tell("Encoding")
     cards, judge = (
         simulation.Gold.of(rows, predictor.base, predictor.suggester.classes) for rows in (pool_rows, test_rows)
     )
-    settings = few_shot_settings() if retrain else None
+    settings = few_shot_settings(base) if retrain else None
     for point in simulation.Simulation(predictor, cards, STRATEGIES[strategy], seed).run(
         judge, budget, settings, ProgressPrinter()
     ):
@@ -124,29 +152,3 @@ def simulate(
     if predictions:
         with predictions.open("wb") as out:
             predict.write_predictions(predictor.annotated(test_rows, point.probabilities), out)
-
-
-@click.command("train-base")
-@click.argument("corpora", nargs=-1, required=True, type=EXISTING_PATH, metavar="CORPUS...")
-@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write.")
-@click.option("--written", type=EXISTING_PATH, help="A folder of model-written wordings and sentences.")
-@click.option("--leave-out", multiple=True, metavar="CORPUS/RELATION", help="Rows not to train on.")
-@click.option("--steps", type=click.IntRange(1))
-@click.option("--seed", default=1, show_default=True)
-def train_base(
-    corpora: tuple[Path, ...],
-    out: Path,
-    written: Path | None,
-    leave_out: tuple[str, ...],
-    steps: int | None,
-    seed: int,
-) -> None:
-    """Train a zero-shot base. Each CORPUS is a folder with native files and a relations.json."""
-    from core.zeroshot import train
-    from core.zeroshot.settings import Settings
-    from core.zeroshot.sources import load_topics
-
-    topics = load_topics(corpora, sorted(written.rglob("*.txt")) if written else (), leave_out)
-    settings = Settings(steps=steps or Settings.steps)
-    train.train_base(topics, settings, seed, ProgressPrinter(), lambda model: model.save(out)).save(out)
-    click.echo(out)

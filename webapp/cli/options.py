@@ -40,6 +40,10 @@ def home_path() -> Path:
 def open_home() -> "Home":
     from webapp.home import Home
 
+    if url := os.environ.get("RELMARK_DATABASE_URL"):
+        from webapp.services.moving import use_postgresql
+
+        use_postgresql(home_path(), url.strip())
     return Home(home_path())
 
 

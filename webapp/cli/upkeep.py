@@ -11,12 +11,12 @@ from webapp.cli.options import EXISTING_FILE, NEW_FILE, home_option, home_path, 
 @home_option
 def backup(file: Path) -> None:
     """Write all projects, people and trained models to FILE. The server can go on running."""
-    from webapp.home import DATABASE_NAME
+    from webapp.home import DATABASE_NAME, DATABASE_URL_NAME
     from webapp.services import backups
 
-    if not (home_path() / DATABASE_NAME).exists():
+    if not any((home_path() / name).exists() for name in (DATABASE_NAME, DATABASE_URL_NAME)):
         raise RelmarkError(f"There is nothing to back up in {home_path()}. Give the right --home.")
-    if file.resolve().parent == home_path().resolve() and file.name.startswith(DATABASE_NAME):
+    if file.resolve().parent == home_path().resolve() and file.name.startswith((DATABASE_NAME, DATABASE_URL_NAME)):
         raise RelmarkError("That is the database itself. Choose another file.")
     backups.back_up(open_home(), file)
     click.echo(file)
@@ -34,16 +34,28 @@ def restore(file: Path) -> None:
     click.echo(f"Restored into {home_path()}")
 
 
+@click.command("move-database")
+@click.argument("url", envvar="RELMARK_DATABASE_URL")
+@home_option
+def move_database(url: str) -> None:
+    """Copy the home's SQLite database into an empty PostgreSQL one, and use that from now on."""
+    from webapp.services.moving import move_to_postgresql
+
+    rows, aside = move_to_postgresql(home_path(), url.strip())
+    tell(f"The SQLite database is kept as {aside}")
+    click.echo(f"Moved {rows:,} rows.")
+
+
 @click.command()
 @home_option
 def doctor() -> None:
     """Check the device, FAISS, the models, the disk and the database."""
-    from webapp.jobs.doctor import CHECKS
+    from webapp.jobs.doctor import checks
 
     failed = []
-    for name, check in CHECKS.items():
+    for name, check in checks(home_path(), open_home).items():
         try:
-            click.echo(f"ok      {name}: {check(home_path())}")
+            click.echo(f"ok      {name}: {check()}")
         except Exception as error:
             click.echo(f"FAILED  {name}: {getattr(error, 'orig', error)}")
             failed.append(name)

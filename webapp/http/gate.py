@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from core.errors import UnavailableError
 from core.formats.limits import MAX_UPLOAD_BYTES
 from db.users import Role
 from webapp.home import Home
@@ -66,7 +67,10 @@ class Gate:
                 return refusal
         if _PUBLIC.fullmatch(path):
             return None
-        user = request.state.user = sender(self.home, request)
+        try:
+            user = request.state.user = sender(self.home, request)
+        except UnavailableError:
+            return _problem(503, "The database can't be reached.")
         if _OURS.fullmatch(path):
             return None
         if not _GRADIO.fullmatch(path):

@@ -13,7 +13,7 @@ from db.runs import Run
 from webapp.http.bodies import Body, PathId
 from webapp.http.data import download
 from webapp.http.identity import Admin, Reviewer
-from webapp.services import asking, downloads, training
+from webapp.services import asking, downloads, profiles, training
 
 router = APIRouter(prefix="/api/projects/{project}", tags=["Models"])
 
@@ -37,6 +37,17 @@ def predict(member: Reviewer, body: PredictBody) -> dict[str, Any]:
             f"A request can hold {_MAX_PAIRS:,} pairs and {_MAX_CHARACTERS:,} characters. Send fewer rows."
         )
     return {"rows": asking.ask(member.home, member.project.id, "predict", rows=body.rows)}
+
+
+class ProfileBody(Body):
+    profile: str = Field(description="fast, accurate, multilingual, or a base that `relmark profile` has installed.")
+
+
+@router.put("/profile")
+def set_profile(member: Admin, body: ProfileBody) -> dict[str, bool]:
+    """Change the project's models. Its pairs are encoded anew in the background, and its labels stay."""
+    profiles.change(member.home, member.project.id, body.profile)
+    return {"saved": True}
 
 
 @router.post("/runs", status_code=202)

@@ -30,7 +30,13 @@ class RelationBody(Body):
 
 def _project(project: Project) -> dict[str, Any]:
     counts = {"pairs": project.pair_count, "encoded": project.encoded_count, "labelled": project.labelled_count}
-    return {"name": project.name, **counts, "live_run": project.live_run_id, "problem": project.problem}
+    return {
+        "name": project.name,
+        **counts,
+        "profile": project.profile,
+        "live_run": project.live_run_id,
+        "problem": project.problem,
+    }
 
 
 def _relation(stored: StoredRelation) -> dict[str, Any]:

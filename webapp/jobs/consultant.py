@@ -15,8 +15,8 @@ from core.formats.native import from_row, to_row
 from core.formats.report import Report
 from core.zeroshot.index import DescriptionIndex
 from core.zeroshot.search import PairIndex
-from core.zeroshot.shipped import shipped_base
 from db import projects, relations
+from webapp.jobs import lessons
 from webapp.jobs.curator import Curator
 from webapp.jobs.models import entity_types_for
 from webapp.jobs.predict import with_entities
@@ -24,7 +24,8 @@ from webapp.jobs.ranking import stored_suggestion
 
 CLOSE_AGGREGATION = 0.8
 _MATCHES = 10
-_RETRIEVED = 500
+RETRIEVED = 500
+_INDEXED_AT_ONCE = 20_000
 _CONFIDENT = 0.6
 _MAX_LISTED = 200
 
@@ -32,7 +33,7 @@ _MAX_LISTED = 200
 class Consultant:
     def __init__(self, curator: Curator) -> None:
         self.curator = curator
-        self._pair_index = PairIndex(shipped_base().size)
+        self._pair_index = PairIndex(curator.pool.base.size)
         self._indexed = np.zeros(0, dtype=bool)
 
     def matches(self, draft: dict[str, Any], relation_id: int | None, marks: list[tuple[int, bool, bool]]) -> Any:
@@ -43,12 +44,12 @@ class Consultant:
                 hint for hint in relations.hints_of(connection, pool.project_id) if hint.relation_id == relation_id
             ]
         types = entity_types_for(curator.home, pool.project_id, [relation])
-        suggester = Suggester(DescriptionIndex(shipped_base(), [relation], types))
+        suggester = Suggester(DescriptionIndex(pool.base, [relation], types))
         judged = {h.pair_id: (h.reversed, h.holds) for h in hints} | {mark[0]: (mark[1], mark[2]) for mark in marks}
         marked = np.flatnonzero(np.isin(pool.table["id"], list(judged)))
         verdicts = [judged[pair_id] for pair_id in pool.table["id"][marked].tolist()]
-        lessons = [suggester.classes.hint(Choice(relation.name, reverse), holds) for reverse, holds in verdicts]
-        suggester.learn(pool.vectors(marked), suggester.classes.targets(lessons))
+        hinted = [suggester.classes.hint(Choice(relation.name, reverse), holds) for reverse, holds in verdicts]
+        suggester.learn(pool.vectors(marked), suggester.classes.targets(hinted))
 
         rows = np.setdiff1d(self._nearest(suggester.index.vectors[0]), marked)
         rows = rows[pool.learnable[rows]]
@@ -95,10 +96,9 @@ class Consultant:
         """[pair id, the likelier answer], the most doubtful first."""
         curator, pool = self.curator, self.curator.pool
         suggester = curator.predictor().suggester
-        rows, targets = pool.labels(curator.offered, pool.learnable & pool.ready)
-        newest = np.arange(len(rows))[-MAX_LEARNED_LABELS:]
-        rows, targets = rows[newest], targets.take(newest)
-        probabilities = quality.cross_validated(suggester.index, pool.snapshot(rows, targets))
+        rows = pool.labelled(pool.learnable & pool.ready)[-MAX_LEARNED_LABELS:]
+        targets = lessons.targets_of(pool, curator.offered, rows)
+        probabilities = quality.cross_validated(suggester, lessons.snapshot(pool, rows, targets))
         return [
             [
                 int(pool.table["id"][rows[place]]),
@@ -109,11 +109,11 @@ class Consultant:
 
     def quality(self) -> Any:
         curator, pool = self.curator, self.curator.pool
-        predictor, audit = curator.predictor(), pool.judged(curator.offered)
+        predictor, audit = curator.predictor(), lessons.judged(pool, curator.offered)
         reply = {"pairs": len(audit.pairs), "related": audit.related, "own_test_set": bool(pool.table["test"].any())}
         if not audit.related:
             return reply | {"estimates": {}, "curve": [], "still_helping": None}
-        rows, targets = pool.lessons(curator.offered, MAX_LEARNED_LABELS, encoded_only=True)
+        rows, targets = lessons.lessons(pool, curator.offered, pool.ready)
         curve, still_helping = quality.learning_curve(audit, predictor, pool.vectors(rows), targets)
         return reply | {
             "estimates": quality.estimates(audit, predictor),
@@ -127,15 +127,21 @@ class Consultant:
         given = with_entities((from_row(row, Report(), f"row {number}") for number, row in enumerate(rows, 1)), finding)
         return [to_row(passage, predicted=True) for passage in self.curator.predictor().predict(given)]
 
+    def index_some(self) -> bool:
+        """A large corpus is indexed a little at a time, so that no search waits for it. Returns whether any was."""
+        pool = self.curator.pool
+        if len(self._indexed) < len(pool.table):
+            self._indexed = np.pad(self._indexed, (0, len(pool.table) - len(self._indexed)))
+        new = np.flatnonzero(pool.encoded & ~self._indexed)[:_INDEXED_AT_ONCE]
+        if len(new):
+            self._pair_index.add(new, pool.vectors(new))
+            self._indexed[new] = True
+        return bool(len(new))
+
     def _nearest(self, description: Floats) -> Indices:
         pool = self.curator.pool
-        self._indexed = np.pad(self._indexed, (0, len(pool.table) - len(self._indexed)))
-        new = np.flatnonzero(pool.ready & ~self._indexed)
-        for start in range(0, len(new), MAX_CANDIDATES):
-            some = new[start : start + MAX_CANDIDATES]
-            self._pair_index.add(some, pool.vectors(some))
-        self._indexed[new] = True
-        return self._pair_index.nearest(description, shipped_base().settings.entity_weight, _RETRIEVED)
+        self.index_some()
+        return self._pair_index.nearest(description, pool.base.settings.entity_weight, RETRIEVED)
 
     def _best(self, rows: Indices, probabilities: Floats, number: int) -> list[list[Any]]:
         """[pair id, reversed, probability] for one relation, the likeliest first."""

@@ -7,15 +7,15 @@ import numpy as np
 
 from core.active.predictor import FewShot, Predictor
 from core.active.queueing import QUEUE_LENGTH
-from core.active.suggester import MAX_LEARNED_LABELS, FewShotOpinion, Suggester
+from core.active.suggester import FewShotOpinion, Suggester
 from core.classes import Floats, Indices
 from core.errors import RelmarkError
-from core.zeroshot.shipped import shipped_base
 from db import projects, queue, relations
 from db.projects import Project
 from db.relations import StoredRelation
 from webapp.home import Home
 from webapp.jobs import models
+from webapp.jobs.lessons import lessons
 from webapp.jobs.pool import Pool
 from webapp.jobs.ranking import Ranker
 
@@ -29,24 +29,34 @@ class Curator:
     def __init__(self, home: Home, project: Project) -> None:
         self.home, self.project = home, project
         self.pool = Pool(home, project)
+        for file in self.pool.store.path.parent.glob("*.bin"):
+            if file != self.pool.store.path:
+                file.unlink()
         self.generator = np.random.default_rng(project.id)
         self.few_shot_scores: dict[int, Floats] = {}
         """By vector key, so that an edit drops them."""
         self.head: Indices = np.zeros(0, dtype=np.int64)
         self.leases_when_ranked = 0
         self.ranked_at = self.rest_until = 0.0
+        self.offered: list[StoredRelation] = []
+        self.suggester: Suggester | None = None
+        self.adapted_to = 0
+        """How many pairs were encoded when the descriptions were last adapted."""
         self._load_models()
 
     def catch_up(self, project: Project) -> None:
         before, self.project = self.project, project
         if project.epoch != before.epoch:
-            self.pool = Pool(self.home, project)
+            self.pool.reload()
         if project.live_run_id != before.live_run_id:
             self.few_shot_scores = {}
         pairs_before = len(self.pool.table)
         if self.pool.sync():
             self.untaught = self.urgent = True
-        if project.revision != before.revision or (len(self.pool.table) > pairs_before and self._has_new_types()):
+        if len(self.pool.table) > pairs_before and self._has_new_types():
+            self.offered = []
+            self._load_models()
+        elif project.revision != before.revision:
             self._load_models()
         # Someone is looking at an edited sentence.
         self.pool.vectors(self.pool.edited[~self.pool.table["removed"][self.pool.edited]])
@@ -65,11 +75,16 @@ class Curator:
         """The models, having learned every label."""
         if self.suggester is None:
             raise RelmarkError("This project has no relations yet. Describe one first.")
-        if self.untaught:
-            rows, targets = self.pool.lessons(self.offered, MAX_LEARNED_LABELS, encoded_only=True)
+        encoded = int(self.pool.ready.sum())
+        grown = encoded > 2 * self.adapted_to or (encoded > 1.05 * self.adapted_to and self.pool.encoded.all())
+        if grown:
+            self.suggester.adapt(self.pool.sample())
+            self.adapted_to = encoded
+        if self.untaught or grown:
+            rows, targets = lessons(self.pool, self.offered, self.pool.ready)
             self.suggester.learn(self.pool.vectors(rows), targets)
             self.untaught = False
-        return Predictor(shipped_base(), self.suggester, self.few_shot)
+        return Predictor(self.pool.base, self.suggester, self.few_shot)
 
     def opinion(self, rows: Indices) -> FewShotOpinion | None:
         """What the few-shot model has said of these rows so far."""
@@ -81,17 +96,15 @@ class Curator:
         return self.few_shot.opinion(scores)
 
     def _load_models(self) -> None:
-        self.offered: list[StoredRelation] = []
-        self.suggester: Suggester | None = None
         self.few_shot: FewShot | None = None
         self.problem: str | None = None
         self.untaught = self.urgent = self.outdated = True
         self.rest_until = 0.0
         with self.home.db.read() as connection:
-            if not relations.offered(connection, self.project.id):
-                return
-        self.offered, index = models.description_index(self.home, self.project)
-        self.suggester = Suggester(index)
+            offered = relations.offered(connection, self.project.id)
+        if offered != self.offered:
+            self.suggester = models.suggester_for(self.pool, offered) if offered else None
+            self.offered, self.adapted_to = offered, int(self.pool.ready.sum())
         try:
             self.few_shot = models.live_few_shot(self.home, self.project, self.offered)
         except RelmarkError as error:

@@ -12,22 +12,22 @@ from core.active.quality import threshold_for_precision
 from core.active.suggester import asserted
 from core.formats.report import Report
 from core.progress import Progress, silent
-from core.zeroshot.shipped import SHIPPED_BASE
 from db.projects import Project
 from db.settling import StoredChoice
 from webapp.home import Home
 from webapp.jobs import models, predict
-from webapp.jobs.pool import Pool
+from webapp.jobs.pool import Pool, with_profile
 from webapp.services import exporting
 
 _PAIRS_AT_ONCE = 2000
 
 
 def save_model(home: Home, project: Project, folder: Path) -> None:
+    project = with_profile(home, project)
     predictor, finding = predict.from_project(home, project)
     few_shot = home.model_folder(project.live_run_id) if project.live_run_id else None
     with home.lock("models"):
-        deliverable.save(folder, predictor, SHIPPED_BASE, few_shot, finding.model, list(finding.terms))
+        deliverable.save(folder, predictor, home.base_folder(project), few_shot, finding.model, list(finding.terms))
 
 
 def zip_model(home: Home, project: Project, target: Path) -> None:

@@ -9,11 +9,12 @@ import numpy as np
 import torch
 
 from core.corpus import Entity, Passage
-from core.device import best_device, has_fast_bfloat16
+from core.device import best_device, fast_precision, has_gpu
 from core.encoder import Encoder
 from core.errors import RelmarkError
+from core.profiles import SHIPPED_BASES, for_hardware
 from core.zeroshot.index import inner_product_index
-from core.zeroshot.shipped import shipped_base
+from core.zeroshot.loading import load_base
 from core.zeroshot.vectors import encode
 from db import projects, relations
 from webapp.home import Home
@@ -23,13 +24,13 @@ from webapp.jobs.train import few_shot_settings
 _MIN_FREE_BYTES = 1 << 30
 
 
-def _device(home_path: Path) -> str:
+def _device() -> str:
     device = best_device()
     (torch.ones(2, 2, device=device) @ torch.ones(2, 2, device=device)).cpu()
-    return f"{device.type}, {'bfloat16' if has_fast_bfloat16(device) else 'float32'}, torch {torch.__version__}"
+    return f"{device.type}, {str(fast_precision(device)).removeprefix('torch.')}, torch {torch.__version__}"
 
 
-def _faiss(home_path: Path) -> str:
+def _faiss() -> str:
     vectors = np.eye(4, dtype=np.float32)
     if inner_product_index(vectors).search(vectors, 1)[1].ravel().tolist() != [0, 1, 2, 3]:
         raise RelmarkError("A search gave the wrong result. Install only one of faiss-cpu and faiss-gpu.")
@@ -38,10 +39,12 @@ def _faiss(home_path: Path) -> str:
     )
 
 
-def _models(home_path: Path) -> str:
-    encode(shipped_base(), list(Passage("Ada founded Acme.", (Entity(0, 3), Entity(12, 16))).pairs()))
-    Encoder(few_shot_settings().encoder)
-    return f"{shipped_base().settings.encoder.name} and {few_shot_settings().encoder.name} load"
+def _models() -> str:
+    folder = SHIPPED_BASES / for_hardware(has_gpu())
+    base, few_shot = load_base(folder), few_shot_settings(folder).encoder
+    encode(base, list(Passage("Ada founded Acme.", (Entity(0, 3), Entity(12, 16))).pairs()))
+    Encoder(few_shot)
+    return f"{base.settings.encoder.name} and {few_shot.name} load"
 
 
 def _disk(home_path: Path) -> str:
@@ -51,14 +54,13 @@ def _disk(home_path: Path) -> str:
     return f"{free >> 30} GB free for {home_path}"
 
 
-def _database(home_path: Path) -> str:
-    if faults := Home(home_path).db.faults():
-        raise RelmarkError(f"{faults[0]}. Restore a backup.")
+def _database(home: Home) -> str:
+    if faults := home.db.faults():
+        raise RelmarkError("; ".join(faults[:3]))
     return "sound"
 
 
-def _trained_models(home_path: Path) -> str:
-    home = Home(home_path)
+def _trained_models(home: Home) -> str:
     with home.db.read() as connection:
         trained = [(p, relations.offered(connection, p.id)) for p in projects.every(connection) if p.live_run_id]
     for project, offered in trained:
@@ -66,11 +68,12 @@ def _trained_models(home_path: Path) -> str:
     return f"{len(trained)} in use"
 
 
-CHECKS: dict[str, Callable[[Path], str]] = {
-    "device": _device,
-    "FAISS": _faiss,
-    "models": _models,
-    "disk": _disk,
-    "database": _database,
-    "trained models": _trained_models,
-}
+def checks(home_path: Path, open_home: Callable[[], Home]) -> dict[str, Callable[[], str]]:
+    return {
+        "device": _device,
+        "FAISS": _faiss,
+        "models": _models,
+        "disk": lambda: _disk(home_path),
+        "database": lambda: _database(open_home()),
+        "trained models": lambda: _trained_models(open_home()),
+    }

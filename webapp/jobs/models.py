@@ -5,16 +5,16 @@ from functools import lru_cache
 from pathlib import Path
 
 from core.active.predictor import FewShot, Predictor
-from core.active.suggester import MAX_LEARNED_LABELS, Suggester
+from core.active.suggester import Suggester
 from core.corpus import Relation
 from core.errors import RelmarkError
 from core.fewshot.model import PromptModel
 from core.zeroshot.index import DescriptionIndex
-from core.zeroshot.shipped import shipped_base
 from db import passages, relations, runs
 from db.projects import Project
 from db.relations import StoredRelation
 from webapp.home import Home
+from webapp.jobs.lessons import lessons
 from webapp.jobs.pool import Pool
 
 
@@ -26,13 +26,13 @@ def entity_types_for(home: Home, project_id: int, described: Iterable[Relation])
         return passages.entity_types(connection, project_id)
 
 
-def description_index(home: Home, project: Project) -> tuple[list[StoredRelation], DescriptionIndex]:
-    with home.db.read() as connection:
-        offered = relations.offered(connection, project.id)
-    if not offered:
-        raise RelmarkError(f"The project {project.name!r} has no relations. Describe one first.")
+def suggester_for(pool: Pool, offered: Sequence[StoredRelation]) -> Suggester:
+    """From the descriptions and the corpus, before any label."""
     described = [stored.relation for stored in offered]
-    return offered, DescriptionIndex(shipped_base(), described, entity_types_for(home, project.id, described))
+    types = entity_types_for(pool.home, pool.project_id, described)
+    suggester = Suggester(DescriptionIndex(pool.base, described, types))
+    suggester.adapt(pool.sample())
+    return suggester
 
 
 @lru_cache(maxsize=4)
@@ -57,8 +57,11 @@ def live_few_shot(home: Home, project: Project, offered: Sequence[StoredRelation
 
 
 def project_predictor(home: Home, project: Project, pool: Pool) -> tuple[list[StoredRelation], Predictor]:
-    offered, index = description_index(home, project)
-    suggester = Suggester(index)
-    rows, targets = pool.lessons(offered, MAX_LEARNED_LABELS)
-    suggester.learn(pool.vectors(rows), targets)
-    return offered, Predictor(shipped_base(), suggester, live_few_shot(home, project, offered))
+    with home.db.read() as connection:
+        offered = relations.offered(connection, project.id)
+    if not offered:
+        raise RelmarkError(f"The project {project.name!r} has no relations. Describe one first.")
+    rows, targets = lessons(pool, offered, pool.learnable)
+    vectors, suggester = pool.vectors(rows), suggester_for(pool, offered)
+    suggester.learn(vectors, targets)
+    return offered, Predictor(pool.base, suggester, live_few_shot(home, project, offered))

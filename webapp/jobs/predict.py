@@ -1,21 +1,22 @@
 """Predicting for rows that are in no project."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
+from core import profiles
 from core.active import deliverable
 from core.active.predictor import Predictor
 from core.active.suggester import Suggester
 from core.corpus import Passage, in_chunks
+from core.device import has_gpu
 from core.errors import RelmarkError
 from core.formats.native import to_row
 from core.formats.records import write_lines
 from core.formats.relations import read_relations
-from core.scripts import NOT_ENGLISH, is_beyond_the_models
 from core.zeroshot.index import DescriptionIndex
-from core.zeroshot.shipped import shipped_base
+from core.zeroshot.loading import load_base
 from db import projects
 from db.projects import EntityFinding, Project
 from webapp.home import Home
@@ -23,21 +24,36 @@ from webapp.jobs import models
 from webapp.jobs.pool import Pool, entity_finder
 
 
-def entity_types(passages: Iterable[Passage], warn: Callable[[str], None]) -> set[str]:
-    types, unreadable = set(), 0
+@dataclass
+class Survey:
+    """What a first reading of the rows found."""
+
+    types: set[str] = field(default_factory=set)
+    languages: profiles.Languages = field(default_factory=profiles.Languages)
+
+
+def survey(passages: Iterable[Passage]) -> Survey:
+    found = Survey()
     for passage in passages:
-        types |= {entity.type for entity in passage.entities or () if entity.type}
-        unreadable += is_beyond_the_models(passage.text)
-    if unreadable:
-        warn(f"{NOT_ENGLISH}: {unreadable:,}")
-    return types
+        found.types |= {entity.type for entity in passage.entities or () if entity.type}
+        found.languages.add(passage.text)
+    return found
 
 
-def from_descriptions(relations_file: Path, types: Collection[str]) -> tuple[Predictor, EntityFinding]:
+def base_for(found: Survey, profile: str | None = None) -> Path:
+    """The folder of a shipped profile or of any base. Without one, the text and the hardware choose."""
+    profile = profile or ("multilingual" if found.languages.are_foreign() else profiles.for_hardware(has_gpu()))
+    if profile not in profiles.SHIPPED and not Path(profile).is_dir():
+        raise RelmarkError(f"The profile must be one of {', '.join(profiles.SHIPPED)}, or a base's folder.")
+    return profiles.SHIPPED_BASES / profile if profile in profiles.SHIPPED else Path(profile)
+
+
+def from_descriptions(relations_file: Path, base_folder: Path, types: Collection[str]) -> Predictor:
     relations = read_relations(relations_file)
     if not relations:
         raise RelmarkError(f"{relations_file} lists no relations.")
-    return Predictor(shipped_base(), Suggester(DescriptionIndex(shipped_base(), relations, types))), EntityFinding()
+    base = load_base(base_folder)
+    return Predictor(base, Suggester(DescriptionIndex(base, relations, types)))
 
 
 def from_folder(folder: Path) -> tuple[Predictor, EntityFinding]:

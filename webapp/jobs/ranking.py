@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from core.active.queueing import MAX_CANDIDATES, QUEUE_LENGTH, plan_queue, sample_of_sentences
-from core.active.strategies import STRATEGIES, Candidates, Strategy, mixed, only
+from core.active.strategies import STRATEGIES, Strategy, mixed, only
 from core.active.suggester import FewShotOpinion, Suggester, Suggestion
 from core.classes import Floats, Indices, Mask, by_relation
 from db.projects import Project
@@ -52,8 +52,8 @@ class Ranker:
         rows = rows[sample_of_sentences(table["passage"][rows], most)]
         rows = np.append(np.flatnonzero(always), rows)
         cards, opinion = table[rows], self.opinion(rows)
-        probabilities = self.suggester.probabilities(self.pool.vectors(rows), opinion)
-        worth = self._strategy()(Candidates(probabilities, self.suggester.examples), generator)
+        candidates = self.suggester.candidates(self.pool.vectors(rows), opinion)
+        probabilities, worth = candidates.probabilities, self._strategy()(candidates, generator)
         worth[cards["final"] > 0] = worth.max()
         # What one person skipped waits at the back, or it could fill their whole queue.
         worth[cards["skipped"]] *= 1e-6
@@ -93,8 +93,8 @@ class Ranker:
         rows = rows[sample_of_sentences(table["passage"][rows], MAX_CANDIDATES)]
         numbers = {stored.id: number for number, stored in enumerate(self.offered)}
         has = np.zeros((len(rows), len(numbers), 2), dtype=bool)
-        for place, row in enumerate(rows.tolist()):
-            for relation_id, reverse in self.pool.finals[row].meaning:
+        for place, final in enumerate(self.pool.finals(rows)):
+            for relation_id, reverse in final.meaning:
                 if relation_id in numbers:
                     has[place, numbers[relation_id], int(reverse)] = True
         chances = by_relation(self.suggester.probabilities(self.pool.vectors(rows)))

@@ -1,4 +1,7 @@
-"""Runs in the web process: fires schedules, and starts and watches the worker and the training jobs."""
+"""Runs in the web process: fires schedules, and starts and watches the worker and the training jobs.
+
+Of several web processes on one home, one does this at a time. Another takes over when it stops.
+"""
 
 import logging
 import multiprocessing
@@ -17,7 +20,7 @@ from core.errors import UnavailableError
 from db import runs
 from db.runs import Run
 from db.tables import now
-from webapp.home import Home
+from webapp.home import Home, lock_in
 from webapp.services import schedules
 from webapp.services.backups import back_up_if_due
 from webapp.services.training import end_run
@@ -48,6 +51,7 @@ class Supervisor:
         self._job: tuple[int, BaseProcess] | None = None
         self._timer = BackgroundScheduler()
         self._trouble = ""
+        self._lead = lock_in(home.path, "supervisor", thread_local=False)
 
     def start(self) -> None:
         # A tick that comes while the last one waits for the database is dropped, which is no news.
@@ -66,12 +70,18 @@ class Supervisor:
                 process.kill()
                 process.join()
         self._job = None
-        fail_interrupted_runs(self.home)
+        if self._lead.is_locked:
+            fail_interrupted_runs(self.home)
+            self._lead.release()
 
     def tick(self) -> None:
         try:
+            if not self._lead.is_locked:
+                self._lead.acquire(timeout=0)
             self._tick()
             self._trouble = ""
+        except Timeout:
+            pass
         except UnavailableError as error:
             # A full disk fails every tick until it is freed.
             if str(error) != self._trouble:

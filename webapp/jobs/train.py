@@ -4,24 +4,25 @@ import os
 import shutil
 import traceback
 from dataclasses import replace
+from pathlib import Path
 from time import monotonic
 from typing import Any
-
-import torch
 
 from core.active.predictor import FewShot
 from core.active.quality import ENOUGH_TO_JUDGE, f1_on, goes_live
 from core.active.retrain import retrain
-from core.device import best_device
+from core.device import has_gpu, is_out_of_memory
 from core.encoder import EncoderSource
 from core.errors import RelmarkError
-from core.fewshot.settings import ON_GPU, Settings
+from core.fewshot.settings import BY_PROFILE, STEPS_ON_GPU, Settings
+from core.profiles import SHIPPED_BASES
 from core.progress import Progress, share_of, silent
+from core.zeroshot.loading import load_base
 from db import projects, runs
 from db.runs import Run
 from db.tables import now
 from webapp.home import Home
-from webapp.jobs import models
+from webapp.jobs import cluster, lessons, models
 from webapp.jobs.pool import Pool
 from webapp.services.training import end_run, find_run, latest_runs, log_line, request_run
 
@@ -29,10 +30,13 @@ _KEPT_MODELS = 3
 _MAX_SNAPSHOT = 50_000
 
 
-def few_shot_settings() -> Settings:
-    encoder = os.environ.get("RELMARK_FEW_SHOT_ENCODER")
-    settings = Settings() if best_device().type == "cpu" else ON_GPU
-    return replace(settings, encoder=EncoderSource(encoder)) if encoder else settings
+def few_shot_settings(base_folder: Path) -> Settings:
+    """A team's own base was chosen for their domain or language, so its encoder serves the few-shot model too."""
+    shipped = base_folder.parent == SHIPPED_BASES
+    settings = BY_PROFILE[base_folder.name] if shipped else Settings(load_base(base_folder).settings.encoder)
+    if encoder := os.environ.get("RELMARK_FEW_SHOT_ENCODER"):
+        settings = replace(settings, encoder=EncoderSource(encoder))
+    return replace(settings, max_steps=STEPS_ON_GPU) if has_gpu() else settings
 
 
 class _RunEndedError(Exception):
@@ -63,7 +67,7 @@ class _Recorder:
 def train(home: Home, run: Run) -> None:
     """Carry out a queued run, unless another process has. How it ended is in its row."""
     with home.lock("training"):
-        _carry_out(home, run, silent, encode_pending=False)
+        _start(home, run, silent, encode_pending=False)
 
 
 def train_here(home: Home, project_id: int, progress: Progress) -> Run:
@@ -72,8 +76,27 @@ def train_here(home: Home, project_id: int, progress: Progress) -> Run:
         # A run that a stopped server left waiting is taken over.
         waiting = [run for run in latest_runs(home, project_id) if run.state == "queued"]
         run = waiting[0] if waiting else request_run(home, project_id, "command")
-        _carry_out(home, run, progress, encode_pending=True)
+        _start(home, run, progress, encode_pending=True)
     return find_run(home, project_id, run.id)
+
+
+def _start(home: Home, run: Run, progress: Progress, encode_pending: bool) -> None:
+    if not cluster.is_used():
+        return _carry_out(home, run, progress, encode_pending)
+    try:
+        if encode_pending:
+            with home.db.read() as connection:
+                project = projects.get(connection, run.project_id)
+            Pool(home, project).encode_all(progress)
+        progress(0, "Training on the Ray cluster")
+        cluster.run(_carry_out_in, home.path, run)
+    except (RelmarkError, KeyboardInterrupt) as error:
+        with home.db.write() as connection:
+            end_run(connection, run.id, "failed", _explained(error))
+
+
+def _carry_out_in(home_path: Path, run: Run) -> None:
+    _carry_out(Home(home_path), run, silent, encode_pending=False)
 
 
 def _carry_out(home: Home, run: Run, progress: Progress, encode_pending: bool) -> None:
@@ -99,8 +122,7 @@ def _carry_out(home: Home, run: Run, progress: Progress, encode_pending: bool) -
 
 
 def _explained(error: BaseException) -> str:
-    # On a processor, torch reports a failed allocation as a plain RuntimeError.
-    if isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate memory" in str(error):
+    if is_out_of_memory(error):
         return "The job ran out of memory. Lower the labels per relation, or free some memory."
     return str(error) or type(error).__name__
 
@@ -117,12 +139,12 @@ def _train(home: Home, run: Run, progress: Progress, encode_pending: bool) -> di
     except RelmarkError:
         # A damaged model must not stand in the way of its successor.
         offered, current = models.project_predictor(home, replace(project, live_run_id=None), pool)
-    snapshot = pool.snapshot(*pool.lessons(offered, _MAX_SNAPSHOT))
-    index, settings = current.suggester.index, few_shot_settings()
-    trained = retrain(index, snapshot, settings, project.shots, run.id, share_of(progress, 0.05, 0.95))
+    snapshot = lessons.snapshot(pool, *lessons.lessons(pool, offered, pool.learnable, _MAX_SNAPSHOT))
+    settings = few_shot_settings(home.base_folder(pool.project))
+    trained = retrain(current.suggester, snapshot, settings, project.shots, run.id, share_of(progress, 0.05, 0.95))
 
     progress(0.95, "Comparing with the models in use")
-    audit = pool.judged(offered)
+    audit = lessons.judged(pool, offered)
     candidate = replace(current, few_shot=FewShot(trained.model, trained.relations, trained.weight))
     before, after = f1_on(audit, current), f1_on(audit, candidate)
     progress(0.98, "Saving")

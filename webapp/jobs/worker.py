@@ -12,6 +12,7 @@ from db.questions import Question
 from webapp.home import Home
 from webapp.jobs.consultant import Consultant
 from webapp.jobs.curator import Curator
+from webapp.jobs.pool import with_profile
 
 _IDLE_SECONDS = 0.05
 _RETRY_SECONDS = 10
@@ -42,15 +43,15 @@ class Worker:
 
     def _serve(self, project: Project, asked: list[Question]) -> bool:
         try:
-            if project.id not in self._consultants:
-                self._consultants[project.id] = Consultant(Curator(self.home, project))
-            consultant = self._consultants[project.id]
+            project, consultant = with_profile(self.home, project), self._consultants.get(project.id)
+            if consultant is None or consultant.curator.project.profile != project.profile:
+                consultant = self._consultants[project.id] = Consultant(Curator(self.home, project))
             consultant.curator.catch_up(project)
             for question in asked:
                 reply = _reply(consultant, question)
                 with self.home.db.write() as connection:
                     questions.answer(connection, question.id, reply)
-            return consultant.curator.step()
+            return consultant.curator.step() | consultant.index_some()
         except Exception as error:
             # One project's trouble must not stop the others. Its state is built anew on the next try.
             _log.error("%s: %s", project.name, error, exc_info=not isinstance(error, RelmarkError | OSError))

@@ -1,4 +1,4 @@
-"""The Models page: training runs and their schedule."""
+"""The Models page: training runs, their schedule, and the profile."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -11,9 +11,9 @@ from core.errors import RelmarkError
 from db.runs import ACTIVE, ScheduleKind
 from db.users import Role
 from webapp.pages import charts
-from webapp.pages.wiring import Wiring, clickable_rows, confirm, ticker
+from webapp.pages.wiring import Wiring, clickable_rows, confirm, server_filled_dropdown, ticker
 from webapp.rendering import render
-from webapp.services import projects, schedules, training
+from webapp.services import profiles, projects, schedules, training
 from webapp.services.access import Member
 
 _KINDS = [
@@ -50,9 +50,14 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
                 )
                 save = gr.Button("Save schedule")
         with gr.Column(scale=3, min_width=420):
+            with gr.Column(elem_classes="sheet"):
+                encoding = gr.HTML()
+                with gr.Row(equal_height=True):
+                    profile = server_filled_dropdown(label="Profile", container=False, scale=3)
+                    change_profile = gr.Button("Change profile", scale=1)
             run_list = clickable_rows()
 
-    status = [in_use, planned, run_list, retrain, cancel]
+    status = [encoding, in_use, planned, run_list, retrain, cancel]
 
     def show_status(member: Member, run_id: int) -> list[Any]:
         latest = training.latest_runs(member.home, member.project.id)
@@ -62,6 +67,7 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
         usable = shown is not None and training.has_model(member.home, shown)
         busy = any(run.state in ACTIVE for run in latest)
         return [
+            render("profile", project=member.project),
             render("model_in_use", project=member.project, live=live),
             render("schedule", schedule=schedules.schedule_of(member.home, member.project.id)),
             render(
@@ -114,7 +120,18 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
         confirm("The schedule is saved.")
         return show_status(member, 0)
 
+    def show_profile(member: Member) -> gr.Dropdown:
+        options = [(f"{name}: {purpose}", name) for name, purpose in profiles.available(member.home).items()]
+        return gr.Dropdown(options, value=member.project.profile)
+
+    def save_profile(member: Member, chosen: str) -> list[Any]:
+        profiles.change(member.home, member.project.id, chosen)
+        confirm(f"The profile is {chosen}.")
+        return show_status(replace(member, project=projects.find(member.home, member.project.name)), 0)
+
     role = Role.ADMIN
+    wiring.for_member(role, tab.select, show_profile, [], [profile])
+    wiring.for_member(role, change_profile.click, save_profile, [profile], status)
     wiring.for_member(role, [tab.select, ticker().change], show_status, [shown_run], status)
     wiring.for_member(role, tab.select, show_schedule, [], [kind, shots, *amounts.values()])
     wiring.for_member(role, run_list.click, click_run, [], [shown_run, *status], with_row=True)

@@ -6,12 +6,13 @@ from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from filelock import Timeout
 from sqlalchemy.exc import DatabaseError
 
-from core.errors import RelmarkError
+from core.errors import RelmarkError, UnavailableError
+from db.sqlite import Sqlite
 from db.tables import now
-from webapp.home import DATABASE_NAME, Home, lock_in
+from webapp.home import DATABASE_NAME, DATABASE_URL_NAME, Home
+from webapp.services.moving import while_stopped
 
 _KEPT_BACKUPS = 7
 
@@ -24,7 +25,7 @@ def back_up(home: Home, target: Path) -> None:
         with home.lock("models"), zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             home.db.copy_to(database)
             archive.write(database, DATABASE_NAME)
-            for file in sorted(home.path.glob("models/*/*")):
+            for file in sorted([*home.path.glob("models/*/*"), *home.path.glob("bases/*/*")]):
                 archive.write(file, file.relative_to(home.path), zipfile.ZIP_STORED)
         partial.replace(target)
 
@@ -43,24 +44,19 @@ def back_up_if_due(home: Home, every: timedelta) -> None:
 def restore(home_path: Path, source: Path) -> Path | None:
     """What the home held, which may be damaged, is moved aside unread. Returns where to."""
     home_path.mkdir(mode=0o700, parents=True, exist_ok=True)
-    try:
-        with (
-            lock_in(home_path, "worker").acquire(timeout=0),
-            lock_in(home_path, "training").acquire(timeout=0),
-            TemporaryDirectory(dir=home_path, prefix=".restore-") as scratch,
-        ):
-            _unpack(source, Path(scratch))
-            aside = None
-            if held := [*home_path.glob(f"{DATABASE_NAME}*"), *home_path.glob("models"), *home_path.glob("vectors")]:
-                aside = home_path / f"before-restore-{now():%Y%m%d-%H%M%S-%f}"
-                aside.mkdir(mode=0o700)
-                for path in held:
-                    shutil.move(path, aside)
-            for path in [Path(scratch, DATABASE_NAME), *Path(scratch).glob("models")]:
-                shutil.move(path, home_path)
-            return aside
-    except Timeout:
-        raise RelmarkError("Stop the server and any training in this home first.") from None
+    with while_stopped(home_path), TemporaryDirectory(dir=home_path, prefix=".restore-") as scratch:
+        _unpack(source, Path(scratch))
+        aside = None
+        # A PostgreSQL database is left as it is, and only the home's note of it goes.
+        replaced = (f"{DATABASE_NAME}*", DATABASE_URL_NAME, "models", "bases", "vectors")
+        if held := [path for pattern in replaced for path in home_path.glob(pattern)]:
+            aside = home_path / f"before-restore-{now():%Y%m%d-%H%M%S-%f}"
+            aside.mkdir(mode=0o700)
+            for path in held:
+                shutil.move(path, aside)
+        for path in (path for name in (DATABASE_NAME, "models", "bases") for path in Path(scratch).glob(name)):
+            shutil.move(path, home_path)
+        return aside
 
 
 def _unpack(source: Path, folder: Path) -> None:
@@ -69,10 +65,10 @@ def _unpack(source: Path, folder: Path) -> None:
             archive.getinfo(DATABASE_NAME)
             archive.extractall(folder)
         (folder / DATABASE_NAME).chmod(0o600)
-        database = Home(folder).db
+        database = Sqlite(folder / DATABASE_NAME)
         faults = database.faults()
         database.engine.dispose()
-    except (zipfile.BadZipFile, KeyError, DatabaseError) as error:
+    except (zipfile.BadZipFile, KeyError, DatabaseError, UnavailableError) as error:
         raise RelmarkError(f"{source} is not a Relmark backup, or is damaged. Nothing was changed.") from error
     if faults:
         raise RelmarkError(f"The database in {source} is damaged: {faults[0]}. Nothing was changed.")

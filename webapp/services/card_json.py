@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from core.corpus import Entity
-from core.scripts import is_beyond_the_models
 from db.passages import StoredPair
 from db.relations import StoredRelation
 from db.settling import StoredLabel
@@ -36,7 +35,6 @@ class CardWriter:
             "tail": mention(entities[stored.second]),
             "entities": [mention(e) | {"index": i} for i, e in enumerate(entities) if i not in passage.deleted],
             "version": passage.version,
-            "unreadable": is_beyond_the_models(text),
             "suggestions": [
                 {
                     "id": relation_id,

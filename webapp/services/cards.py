@@ -7,6 +7,7 @@ from datetime import timedelta
 from sqlalchemy import Connection
 
 from core.errors import NotFoundError
+from core.profiles import readable_scripts, script_of
 from db import labels, passages, projects, queue, relations
 from db.passages import StoredPair
 from db.projects import Project
@@ -60,8 +61,10 @@ def lease(member: Member, limit: int, screen: Screen | None = None) -> Hand:
         if kept:
             entries |= queue.entries_of(connection, kept)
         writer = CardWriter(stored)
+        scripts = readable_scripts(member.home.base_folder(project))
         cards = [
             _card(connection, writer, pair, entries.get(pair.id, queue.Entry(())), project.is_blind(pair.id))
+            | {"unreadable": script_of(pair.passage.whole.text) not in scripts}
             for pair in [*passages.load_pairs(connection, project_id, kept), *fresh]
         ]
         return Hand(cards, None if cards else _why_empty(connection, project, user_id, bool(offered)), project, offered)

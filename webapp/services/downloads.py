@@ -2,15 +2,19 @@
 
 import multiprocessing
 import threading
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
+from typing import TypeVar
 
 from core.errors import RelmarkError, UnavailableError
 from core.formats.report import Report
 from db.projects import Project
 from webapp.home import Home
 from webapp.services import exporting
+
+Result = TypeVar("Result")
 
 _one_at_a_time = threading.Lock()
 
@@ -20,31 +24,34 @@ def write_export(
 ) -> Report:
     exporting.check_options(format, every_annotator, precision)
     if precision is not None:
-        return _apart(home, project, target, format, precision)
+        return _apart(_predict, home.path, project, target, format, precision)
     with target.open("wb") as out:
         return exporting.export(home, project.id, format, out, every_annotator)
 
 
 def write_model(home: Home, project: Project, target: Path) -> None:
-    _apart(home, project, target, None, 0)
+    _apart(_zip_model, home.path, project, target)
 
 
-def _apart(home: Home, project: Project, target: Path, format: str | None, precision: float) -> Report:
+def _apart(job: Callable[..., Result], *arguments: object) -> Result:
+    """In a process of its own. The job imports torch there, so that it stays out of the web process."""
     with _one_at_a_time, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as executor:
         try:
-            return executor.submit(_deliver, home.path, project, target, format, precision).result()
+            return executor.submit(job, *arguments).result()
         except BrokenProcessPool:
             raise UnavailableError("The job was stopped, probably for lack of memory.") from None
         except OSError as error:
             raise RelmarkError(f"The file could not be written: {error.strerror}.") from error
 
 
-def _deliver(home_path: Path, project: Project, target: Path, format: str | None, precision: float) -> Report:
-    # Imported here, so that torch stays out of the web process.
+def _zip_model(home_path: Path, project: Project, target: Path) -> None:
     from webapp.jobs import deliveries
 
-    if format is None:
-        deliveries.zip_model(Home(home_path), project, target)
-        return Report()
+    deliveries.zip_model(Home(home_path), project, target)
+
+
+def _predict(home_path: Path, project: Project, target: Path, format: str, precision: float) -> Report:
+    from webapp.jobs import deliveries
+
     with target.open("wb") as out:
         return deliveries.export_with_predictions(Home(home_path), project, format, out, precision)

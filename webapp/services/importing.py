@@ -11,8 +11,8 @@ from sqlalchemy import Connection
 from core.corpus import Passage, Relation, in_chunks
 from core.errors import RelmarkError
 from core.formats.report import Report
+from core.profiles import UNREADABLE, Languages
 from core.progress import Progress, silent
-from core.scripts import NOT_ENGLISH, is_beyond_the_models
 from db import labels, passages, projects
 from db.projects import EntityFinding, Project
 from db.settling import Authority, StoredChoice, StoredLabel
@@ -48,6 +48,7 @@ class Survey:
     passages: int = 0
     without_entities: int = 0
     names: dict[str, None] = field(default_factory=dict)
+    languages: Languages = field(default_factory=Languages)
     samples: list[Passage] = field(default_factory=list)
 
 
@@ -69,7 +70,7 @@ def survey(read: Reader) -> Survey:
     for passage in read(found.report):
         found.names |= dict.fromkeys(link.label for link in passage.links if link.label)
         found.passages += 1
-        found.report.note(NOT_ENGLISH, count=is_beyond_the_models(passage.text))
+        found.languages.add(passage.text)
         found.without_entities += passage.entities is None
         if len(samples := found.samples if passage.links else bare) < _PREVIEWED:
             samples.append(passage)
@@ -95,11 +96,20 @@ def import_corpus(
     incoming = [*options.described, *(relation for relation in declared.values() if relation.description)]
     incoming += [declared.get(name, Relation(name)) for name in found.names] if options.with_labels else []
 
+    foreign = found.languages.are_foreign()
     with home.db.write() as connection:
         project = find_or_create(connection, project_name)
+        if foreign and project.profile is None:
+            projects.suggest_profile(connection, project.id, "multilingual")
+            project = projects.get(connection, project.id)
         blanks = relations.merge_in(connection, project.id, incoming, found.report)
         if options.entity_finding:
             projects.set_entity_finding(connection, project.id, options.entity_finding)
+
+    if unreadable := found.languages.unreadable(home.base_folder(project)):
+        found.report.note(UNREADABLE, count=unreadable)
+    elif foreign and project.profile in ("fast", "accurate"):
+        found.report.note("Files that seem not to be English, which the multilingual profile would read better")
 
     storer, done = _Storer(project, options, blanks, Imported(found.report)), 0
     for chunk in in_chunks(read(Report()), _CHUNK_SIZE):

@@ -9,12 +9,14 @@ from core.active.predictor import Predictor
 from core.active.queueing import plan_queue
 from core.active.simulation import Gold, Simulation
 from core.active.strategies import STRATEGIES, Candidates, mixed, only
-from core.active.suggester import FewShotOpinion, Suggester, asserted, blend
+from core.active.suggester import FewShotOpinion, Suggester, asserted, blend, worth_learning
 from core.classes import Classes, Targets, columns_of
+from core.formats.native import read_passages
+from core.formats.relations import read_relations
 from core.lots import AUDIT_SHARE
 from core.zeroshot.index import DescriptionIndex
 from core.zeroshot.search import PairIndex
-from tests.support import PASSAGES, RELATIONS
+from tests.support import PASSAGES, RELATIONS, SHARED_DATA
 
 
 @pytest.fixture(scope="module")
@@ -28,17 +30,62 @@ def predictor(base):
 
 
 @pytest.mark.parametrize("strategy", [*STRATEGIES.values(), only(1)])
-def test_a_strategy_gives_one_repeatable_score_a_card_and_changes_nothing(strategy):
+def test_a_strategy_gives_one_repeatable_score_a_card_and_changes_nothing(strategy, demo):
     probabilities = np.random.default_rng(0).dirichlet(np.ones(5), 50).astype(np.float32)
     probabilities.flags.writeable = False
-    scores = [strategy(Candidates(probabilities, np.array([0, 9])), np.random.default_rng(1)) for _ in range(2)]
+    scores = [
+        strategy(Candidates(probabilities, np.array([0, 9]), demo[0].vectors[:50], None), np.random.default_rng(1))
+        for _ in range(2)
+    ]
     assert scores[0].shape == (50,)
     assert (scores[0] == scores[1]).all() and (scores[0] >= 0).all()
 
 
-def test_the_default_strategy_hunts_for_the_relation_with_few_examples():
+def test_the_default_strategy_hunts_for_the_relation_with_few_examples(demo):
     probabilities = np.float32([[0.5, 0.5, 0, 0, 0], [0.5, 0, 0, 0.5, 0]])
-    assert mixed(Candidates(probabilities, np.array([40, 1])), None).argmax() == 1
+    assert mixed(Candidates(probabilities, np.array([40, 1]), demo[0].vectors[:2], None), None).argmax() == 1
+
+
+def test_the_default_strategy_avoids_repeats_and_what_is_labelled(demo):
+    vectors = demo[0].vectors[[0] * 10 + list(range(1, 41))]
+    equally_unsure = np.full((50, 3), 1 / 3, dtype=np.float32)
+
+    def first_ten(labelled):
+        return np.argsort(-mixed(Candidates(equally_unsure, np.array([5]), vectors, labelled), None))[:10]
+
+    assert (first_ten(None) < 10).sum() == 1
+    assert (first_ten(vectors[:1]) < 10).sum() == 0
+
+
+def test_adapting_to_the_corpus_does_no_harm_and_asserts_about_as_much(demo, predictor):
+    before, related = quality.f1_on(demo[1], predictor), predictor.suggester.probabilities(demo[0].vectors)[:, 1:].sum()
+    predictor.suggester.adapt(demo[0].vectors)
+    assert quality.f1_on(demo[1], predictor) > before - 0.02
+    assert predictor.suggester.probabilities(demo[0].vectors)[:, 1:].sum() == pytest.approx(related, rel=0.05)
+
+
+@pytest.mark.skipif(not SHARED_DATA.exists(), reason="needs the public corpora")
+def test_adapting_helps_in_another_domain(base):
+    suggester = Suggester(DescriptionIndex(base, read_relations(SHARED_DATA / "semeval" / "relations.json")))
+    pool = Gold.of(list(read_passages(SHARED_DATA / "semeval" / "dev.jsonl"))[::2], base, suggester.classes)
+    before = quality.f1_on(pool, Predictor(base, suggester))
+    suggester.adapt(pool.vectors)
+    assert quality.f1_on(pool, Predictor(base, suggester)) > before + 0.04
+
+
+def test_learning_label_by_label_ends_where_learning_at_once_does(demo, predictor):
+    pool, gradual, at_once = demo[0], predictor.suggester, predictor.suggester.untaught()
+    for count in range(10, 101, 10):
+        gradual.learn(pool.vectors[:count], pool.targets.take(np.arange(count)))
+    at_once.learn(pool.vectors[:100], pool.targets.take(np.arange(100)))
+    assert np.abs(gradual.probabilities(demo[1].vectors) - at_once.probabilities(demo[1].vectors)).max() < 0.03
+
+
+@given(st.lists(st.integers(0, 5), max_size=60), st.integers(6, 40))
+def test_thinning_keeps_the_newest_label_of_every_class(classes, limit):
+    kept = worth_learning(np.array(classes, dtype=np.int64), limit).tolist()
+    assert len(kept) == min(limit, len(classes))
+    assert set({label: row for row, label in enumerate(classes)}.values()) <= set(kept)
 
 
 @given(st.integers(0, 1000), st.integers(1, 7))
@@ -83,7 +130,7 @@ def test_flipped_labels_are_found(demo, predictor):
     flipped = np.arange(0, len(true), 10)
     true[flipped] = np.roll(true[flipped], 3, axis=1)
     noisy = quality.Snapshot(pool.pairs, pool.vectors, Targets(true, pool.targets.known))
-    found = quality.probably_wrong(quality.cross_validated(predictor.suggester.index, noisy), noisy.targets)
+    found = quality.probably_wrong(quality.cross_validated(predictor.suggester, noisy), noisy.targets)
     assert np.isin(found, flipped).mean() > 0.7
     assert np.isin(flipped, found).mean() > 0.5
 

@@ -231,7 +231,7 @@ class LabellingScreen extends HTMLElement {
       neighbours("after"),
       this.context && !this.context.before?.length && !this.context.after?.length && notice(this.context.problem ?? "This sentence came without neighbours."),
       this.editor,
-      card.unreadable && el("p", { class: "hint" }, "The models read English, so their suggestions for this text are poor."),
+      card.unreadable && el("p", { class: "hint" }, "This project's profile can't read this script, so its suggestions are poor. An admin can change it on the Models page."),
       card.blind && el("p", { class: "hint" }, "This card comes without suggestions, to see how much they lead."),
       this.ticked && notice("Tick every relation, then ", key("Enter"), this.ticked.length ? statements(card, this.ticked) : []),
       this.typing && this.input,

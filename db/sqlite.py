@@ -1,0 +1,50 @@
+"""The default database: one file, for one machine."""
+
+from pathlib import Path
+from sqlite3 import Connection as SqliteConnection
+
+from filelock import FileLock
+from sqlalchemy import URL, create_engine, event, text
+
+from db.database import WAIT_SECONDS, Database
+
+
+class Sqlite(Database):
+    BEGIN_READING = "BEGIN"
+    # A transaction that began by reading could not wait for the lock, and would fail.
+    BEGIN_WRITING = "BEGIN IMMEDIATE"
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if not path.exists():
+            path.touch(mode=0o600)
+        engine = create_engine(
+            URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": WAIT_SECONDS, "isolation_level": None},
+            max_overflow=-1,
+        )
+        event.listen(engine, "connect", _configure)
+        with FileLock(path.with_suffix(".lock")):
+            super().__init__(engine)
+
+    def copy_to(self, path: Path) -> None:
+        with self.engine.connect() as connection:
+            connection.execute(text("VACUUM INTO :path"), {"path": str(path)})
+
+    def faults(self) -> list[str]:
+        with self.read() as connection:
+            damage = [line for line in connection.scalars(text("PRAGMA integrity_check")) if line != "ok"]
+            orphans = connection.scalars(text("PRAGMA foreign_key_check"))
+            return damage + [f"a row of {table} refers to one that is missing" for table in orphans]
+
+    def _before_migration(self, version: str) -> None:
+        backup = self.path.with_suffix(f".before-{version}.db")
+        backup.unlink(missing_ok=True)
+        self.copy_to(backup)
+
+
+def _configure(connection: SqliteConnection, _: object) -> None:
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+    # SQLite's own knows only ASCII, and searching for "é" should find "É".
+    connection.create_function("lower", 1, str.lower, deterministic=True)
