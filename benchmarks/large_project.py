@@ -26,7 +26,7 @@ _PAIRS_AT_ONCE = 20_000
 
 
 def write_files(data: Path, folder: Path, pairs: int) -> int:
-    """`rows.jsonl`, of which a tenth is labelled, and `relations.json`. Returns after how many pairs the text repeats."""
+    """`rows.jsonl`, a tenth labelled, and `relations.json`. Returns the pairs before the text repeats."""
     described = {one["name"]: one for one in json.loads((data / "redocred/relations.json").read_text())}
     for one in json.loads((data / "wikidata-properties.json").read_text()):
         described.setdefault(one["name"], {"name": one["name"], "description": one["description"]})

@@ -1,6 +1,7 @@
 """Running the web app with its jobs."""
 
 import contextlib
+import gc
 import logging
 import os
 import shutil
@@ -48,6 +49,8 @@ def serve(
         from webapp.http.app import create_app
 
         config = uvicorn.Config(create_app(home, hosts), log_level="warning", timeout_graceful_shutdown=2)
+        # Gradio's many objects live for ever, and looking them over at each collection stalls requests.
+        gc.freeze()
         link = accounts.owner_link(home)
         print(f"Relmark keeps its data in {home.path}", file=sys.stderr)
         print(

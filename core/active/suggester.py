@@ -22,6 +22,8 @@ ASSERTION_THRESHOLD = 0.35
 MAX_LEARNED_LABELS = 4000
 _PAIRS_AT_ONCE = 2048
 _SHOWN = 5
+# Both models have learned the same few labels by heart, and together are surer than they are right.
+_BLEND_TEMPERATURE = 1.25
 _FEW_NEW_LABELS = 25
 
 
@@ -111,7 +113,7 @@ def blend(logits: torch.Tensor, opinion: FewShotOpinion) -> torch.Tensor:
     """
     known = logits[:, opinion.columns]
     theirs = torch.from_numpy(opinion.log_probabilities)
-    mixed = (1 - opinion.weight) * known.log_softmax(dim=1) + opinion.weight * theirs
+    mixed = ((1 - opinion.weight) * known.log_softmax(dim=1) + opinion.weight * theirs) / _BLEND_TEMPERATURE
     mixed = mixed.masked_fill(known < IMPOSSIBLE / 2, IMPOSSIBLE).log_softmax(dim=1)
     blended = logits.clone()
     blended[:, opinion.columns] = torch.where(mixed.isnan(), known, mixed + known.logsumexp(1, keepdim=True))

@@ -66,8 +66,8 @@ MULTILINGUAL = Settings(
     encoder=EncoderSource(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
     ),
-    steps=1400,
-    learning_rate=1.5e-4,
+    steps=900,
+    learning_rate=2e-4,
     # The lower layers are where languages meet, and training is in English alone.
     frozen_share=0.34,
     stored_rank=96,

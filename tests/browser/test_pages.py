@@ -99,3 +99,17 @@ def test_a_run_is_cancelled_and_then_a_schedule_retrains_while_labelling_goes_on
         return page.locator(".source", has_text="few-shot").count()
 
     eventually(skips_to_a_few_shot_card)
+
+
+def test_an_admin_changes_the_profile_and_cards_keep_coming(team, visit):
+    team.import_demo(10)
+    page = visit("ada", "Models")
+    expect(page.get_by_text("those of the fast profile")).to_be_visible()
+    page.get_by_label("Profile", exact=True).click()
+    page.get_by_role("option", name="multilingual").click()
+    page.get_by_role("button", name="Change profile").click()
+    expect(page.get_by_text("those of the multilingual profile")).to_be_visible()
+    page.get_by_role("tab", name="Label").click()
+    press(page, "Enter")
+    saved(page)
+    assert (team.project.profile, team.project.labelled_count) == ("multilingual", 1)

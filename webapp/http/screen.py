@@ -8,6 +8,7 @@ from pydantic import Field
 from core.active.sources import Source
 from webapp.http.bodies import MAX_ID, Body, Duration, Id, PathId
 from webapp.http.identity import Annotator, Reviewer
+from webapp.http.turns import in_turn
 from webapp.services import answers, cards, entities
 from webapp.services.access import Member
 from webapp.services.answers import Chosen, Submission
@@ -71,8 +72,8 @@ def _dealt(member: Member, hand: cards.Hand) -> dict[str, Any]:
 
 
 @router.post("/deal")
-def deal(member: Annotator, body: DealBody) -> dict[str, Any]:
-    return _dealt(member, cards.lease(member, body.limit, cards.Screen(body.screen, body.keep)))
+async def deal(member: Annotator, body: DealBody) -> dict[str, Any]:
+    return _dealt(member, await in_turn(lambda: cards.lease(member, body.limit, cards.Screen(body.screen, body.keep))))
 
 
 @router.post("/deal-for-review")
@@ -81,14 +82,15 @@ def deal_for_review(member: Reviewer, body: DealBody) -> dict[str, Any]:
 
 
 @router.post("/answers")
-def save_outbox(member: Annotator, body: OutboxBody) -> dict[str, Any]:
+async def save_outbox(member: Annotator, body: OutboxBody) -> dict[str, Any]:
     if body.outbox != _outbox_name(member):
         raise HTTPException(409, "These answers were given by someone else, or in another project.")
     submissions = [
         Submission(relations=[Chosen(*one) for one in entry.relations], **entry.model_dump(exclude={"relations"}))
         for entry in body.entries
     ]
-    return {"refused": [str(fault) for fault in answers.save(member, submissions) if fault]}
+    faults = await in_turn(lambda: answers.save(member, submissions))
+    return {"refused": [str(fault) for fault in faults if fault]}
 
 
 @router.get("/history")

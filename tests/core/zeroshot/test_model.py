@@ -13,7 +13,7 @@ from core.metrics import micro_scores
 from core.zeroshot.batches import BatchDrawer
 from core.zeroshot.index import DescriptionIndex
 from core.zeroshot.model import Ufsc
-from core.zeroshot.settings import PAPER, Settings
+from core.zeroshot.settings import ACCURATE, PAPER, Settings
 from core.zeroshot.sources import load_topics
 from core.zeroshot.store import VectorStore
 from core.zeroshot.train import batch_loss, train_base
@@ -105,7 +105,7 @@ def test_the_store_is_under_2_kb_a_pair_and_drops_damaged_records(base, tmp_path
     assert (VectorStore(path, base.size).read(np.array([5, 6, 7, 9])) == vectors).all()
 
 
-@pytest.mark.parametrize("preset", [Settings(), PAPER], ids=["default", "paper"])
+@pytest.mark.parametrize("preset", [Settings(), ACCURATE, PAPER], ids=["fast", "accurate", "paper"])
 def test_training_lowers_the_loss_and_survives_saving(preset, tmp_path):
     topics = load_topics([], [TRAINING / "sentences" / "science.txt"])[:4]
     settings = replace(preset, encoder=Settings().encoder, steps=12, batch_size=8, learning_rate=1e-4)
