@@ -16,6 +16,7 @@ import numpy as np
 from settings import changed
 from sklearn.metrics import precision_recall_fscore_support
 
+from core.active.suggester import Suggester
 from core.corpus import Pair
 from core.formats.native import read_passages
 from core.formats.relations import read_relations
@@ -40,9 +41,10 @@ def split_of(corpus: Path, name: str, relations: list[str]) -> dict[str, list[st
 
 def choose(model, relations, vectors, true, reverse) -> dict[str, tuple[float, float]]:
     """The papers' F1 (the harmonic mean of macro-P and macro-R) and macro-F1. As there, the direction is given."""
-    index = DescriptionIndex(model, relations)
-    found = {}
-    for name, logits in {"descriptions": index.logits(vectors)}.items():
+    suggester, found = Suggester(DescriptionIndex(model, relations)), {}
+    for name in ("descriptions", "adapted"):
+        logits = suggester.prior(vectors)
+        suggester.adapt(vectors)
         said = logits[np.arange(len(true)), :, reverse].argmax(axis=1)
         precision, recall, macro, _ = precision_recall_fscore_support(true, said, average="macro", zero_division=0)
         found[name] = (200 * precision * recall / (precision + recall), 100 * macro)

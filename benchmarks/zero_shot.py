@@ -12,7 +12,7 @@ import numpy as np
 from entailment import Entailment
 from scoring import f1
 
-from core.active.suggester import Suggester, asserted
+from core.active.suggester import Suggester
 from core.classes import Label, by_relation
 from core.corpus import Pair, Relation
 from core.formats.native import read_passages, to_row
@@ -70,7 +70,7 @@ def on_chinese(data: Path, profile: str) -> dict[str, float]:
     result = {}
     for name in ("descriptions", "adapted"):
         probabilities = suggester.probabilities(vectors)
-        result[name] = round(100 * micro_scores(asserted(probabilities), truth.true).f1, 1)
+        result[name] = round(100 * micro_scores(suggester.asserted(probabilities), truth.true).f1, 1)
         chosen, true = (by_relation(table).max(axis=2).argmax(axis=1) for table in (probabilities, truth.true))
         result[f"{name}_accuracy"] = round(100 * float((chosen == true).mean()), 1)
         suggester.adapt(vectors)
@@ -87,7 +87,7 @@ def against_nli(corpus: Path) -> dict[str, dict[str, float]]:
     truth = classes.targets([Label(pair.passage.answers()[pair.first, pair.second]) for pair in pairs]).true
     theirs, result = Entailment(classes), {}
     for name, predict in {
-        "relmark": lambda: [asserted(ours.suggester.probabilities(encode(ours.base, pairs)))],
+        "relmark": lambda: [ours.suggester.asserted(ours.suggester.probabilities(encode(ours.base, pairs)))],
         "nli": lambda: theirs.at_each_threshold(pairs),
     }.items():
         start = time.perf_counter()

@@ -27,8 +27,8 @@ BASE_FILES = ("settings.json", "weights.safetensors", "scripts.json")
 UNREADABLE = "Passages in a script that this profile can't read, whose suggestions will be poor"
 
 _SAMPLE_SIZE = 200
-# English vocabularies hold a few hundred stray Chinese or Cyrillic tokens, which is not enough to read with.
-_TOKENS_TO_READ_A_SCRIPT = 1000
+# English vocabularies hold up to 500 stray Chinese or Cyrillic tokens, which is not enough to read with.
+_TOKENS_TO_READ_A_SCRIPT = 600
 _FOREIGN_SHARE = 0.2
 # In less text than this, a few foreign names are enough to mistake English.
 _MIN_LANGUAGE_SAMPLE = 600

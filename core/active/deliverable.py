@@ -26,6 +26,7 @@ class Manifest:
     entity_types: list[str]
     few_shot_relations: list[int | None]
     few_shot_weight: float
+    threshold: float
     entity_model: str | None
     terms: list[Term]
     format: int = 1
@@ -53,6 +54,7 @@ def save(
         sorted(suggester.index.entity_types),
         list(few_shot.relations) if few_shot else [],
         few_shot.weight if few_shot else 0,
+        suggester.threshold,
         entity_model,
         terms,
     )
@@ -70,6 +72,7 @@ def load(folder: Path) -> tuple[Predictor, Manifest]:
         raise RelmarkError(f"{folder} was written by a newer Relmark. Upgrade Relmark to use it.")
     base = Ufsc.load(folder / "base")
     suggester = Suggester(DescriptionIndex(base, manifest.relations, manifest.entity_types))
+    suggester.threshold = manifest.threshold
     if (adapted := folder / "adaptation.safetensors").exists():
         suggester.adaptation = Adaptation(**read_tensors(adapted))
     if (quick := folder / "quick-learner.safetensors").exists():

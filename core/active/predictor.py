@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.active.adaptation import SAMPLE_PAIRS
-from core.active.suggester import FewShotOpinion, Suggester, asserted
+from core.active.suggester import FewShotOpinion, Suggester
 from core.classes import Floats, Indices, columns_of
 from core.corpus import Pair, Passage, in_chunks
 from core.fewshot.model import PromptModel
@@ -66,7 +66,7 @@ class Predictor:
             yield from self.annotated(chunk, self.probabilities(pairs, vectors))
 
     def annotated(self, passages: Iterable[Passage], probabilities: Floats) -> Iterator[Passage]:
-        rows = zip(probabilities, asserted(probabilities), strict=True)
+        rows = zip(probabilities, self.suggester.asserted(probabilities), strict=True)
         for passage in passages:
             links = [
                 pair.link(choice, probability=round(float(row[index]), 4))

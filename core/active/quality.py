@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.active.predictor import Predictor
-from core.active.suggester import Suggester, asserted
+from core.active.suggester import Suggester
 from core.classes import Floats, Indices, Mask, Targets
 from core.corpus import Pair
 from core.lots import lot
@@ -34,7 +34,7 @@ class Snapshot:
 
 def _predicted(predictor: Predictor, audit: Snapshot) -> Mask:
     """A relation that a label knows nothing of is neither right nor wrong."""
-    return asserted(predictor.probabilities(audit.pairs, audit.vectors)) & audit.targets.known
+    return predictor.suggester.asserted(predictor.probabilities(audit.pairs, audit.vectors)) & audit.targets.known
 
 
 def f1_on(audit: Snapshot, predictor: Predictor) -> float:

@@ -12,7 +12,7 @@ from core.active.quality import Snapshot, f1_on, goes_live
 from core.active.queueing import MAX_CANDIDATES, QUEUE_LENGTH, plan_queue, sample_of_sentences
 from core.active.retrain import MIN_EXAMPLES, retrain
 from core.active.strategies import Strategy
-from core.active.suggester import asserted, worth_learning
+from core.active.suggester import worth_learning
 from core.classes import Classes, Floats, Indices, Label, Mask
 from core.corpus import Pair, Passage
 from core.errors import RelmarkError
@@ -91,7 +91,7 @@ class Simulation:
                 self.retrain(settings)
             probabilities = self.predictor.probabilities(test.pairs, test.vectors)
             judged, truth = probabilities[test.labelled], test.targets.true[test.labelled]
-            measures = micro_scores(asserted(judged), truth)._asdict()
+            measures = micro_scores(self.predictor.suggester.asserted(judged), truth)._asdict()
             measures["calibration_error"] = calibration_error(judged, truth)
             yield CurvePoint(self.answered, measures, probabilities)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -17,8 +18,7 @@ from core.metrics import most_likely
 from core.zeroshot.index import DescriptionIndex
 from core.zeroshot.vectors import PairVectors
 
-# F1 is highest when a relation is asserted from about half the F1 that is reached, well under one half.
-ASSERTION_THRESHOLD = 0.35
+_USUAL_THRESHOLD = 0.35
 MAX_LEARNED_LABELS = 4000
 _PAIRS_AT_ONCE = 2048
 _SHOWN = 5
@@ -46,20 +46,26 @@ class FewShotOpinion:
 
 
 class Suggester:
-    def __init__(self, index: DescriptionIndex, adaptation: Adaptation | None = None) -> None:
-        self.index, self.adaptation = index, adaptation
+    def __init__(self, index: DescriptionIndex) -> None:
+        self.index = index
+        self.adaptation: Adaptation | None = None
+        self._sample: PairVectors | None = None
         self.classes = Classes(index.relations)
         self.examples = np.zeros(len(index.relations), dtype=np.int64)
         self.learner: QuickLearner | None = None
         self._learned: PairVectors | None = None
 
     def untaught(self) -> "Suggester":
-        return Suggester(self.index, self.adaptation)
+        suggester = Suggester(self.index)
+        suggester.adaptation, suggester._sample = self.adaptation, self._sample
+        return suggester
 
     def adapt(self, sample: PairVectors) -> None:
         """Take in a random sample of the corpus. Labels are to be learned after this."""
         if len(sample) >= MIN_PAIRS:
             self.adaptation = Adaptation.fit(sample, self.index.logits(sample) + self.index.constraints(sample))
+            self._sample = sample
+            vars(self).pop("threshold", None)
 
     def learn(self, vectors: PairVectors, targets: Targets) -> None:
         """Learn from these labels in place of the earlier ones."""
@@ -68,11 +74,13 @@ class Suggester:
         if np.abs(examples - self.examples).sum() > max(_FEW_NEW_LABELS, examples.sum() / 10):
             earlier = None
         self.examples, self.learner, self._learned = examples, None, vectors
+        vars(self).pop("threshold", None)
         if len(vectors):
-            prior, symmetric = self._prior(vectors), self.classes.symmetric
+            prior, symmetric = self.prior(vectors), self.classes.symmetric
             self.learner = QuickLearner.fit(vectors, prior, targets, symmetric, Spreads(), earlier)
 
-    def _prior(self, vectors: PairVectors) -> Floats:
+    def prior(self, vectors: PairVectors) -> Floats:
+        """The logits before any label, as [pair, relation, direction]."""
         logits = self.index.logits(vectors)
         return logits + self.adaptation.shift(vectors) if self.adaptation else logits
 
@@ -81,11 +89,32 @@ class Suggester:
         logits = torch.zeros(len(vectors), len(self.classes))
         for start in range(0, len(vectors), _PAIRS_AT_ONCE):
             some = vectors[start : start + _PAIRS_AT_ONCE]
-            prior = self._prior(some)
+            prior = self.prior(some)
             learned = self.learner.logits(some, prior) if self.learner else torch.from_numpy(prior)
             constrained = learned + torch.from_numpy(self.index.constraints(some))
             logits[start : start + len(some)] = class_logits(constrained, self.classes.symmetric)
         return (blend(logits, opinion) if opinion else logits).softmax(dim=1).numpy()
+
+    @cached_property
+    def threshold(self) -> float:
+        """F1 is highest when a relation is asserted from a probability of half that F1.
+
+        The models' own estimate of their F1 is too hopeful. What they reach is near 1.25 times its square.
+        """
+        if self._sample is None:
+            return _USUAL_THRESHOLD
+        chances = np.sort(self.probabilities(self._sample)[:, 1:], axis=None)[::-1].astype(np.float64)
+        hoped = (2 * chances.cumsum() / (np.arange(1, len(chances) + 1) + chances.sum())).max()
+        return float(np.clip(1.25 * hoped**2 / 2, 0.1, 0.5))
+
+    def asserted(self, probabilities: Floats) -> Mask:
+        """The classes that a prediction lists: never both directions of a relation."""
+        best = most_likely(probabilities)
+        directions = by_relation(probabilities)
+        likelier_way = (directions.argmax(axis=2)[:, :, None] == np.arange(2)).reshape(best[:, 1:].shape)
+        chosen: Mask = best | (probabilities >= self.threshold)
+        chosen[:, 1:] &= likelier_way
+        return chosen
 
     def candidates(self, vectors: PairVectors, opinion: FewShotOpinion | None = None) -> Candidates:
         return Candidates(self.probabilities(vectors, opinion), self.examples, vectors, self._learned)
@@ -118,14 +147,6 @@ def blend(logits: torch.Tensor, opinion: FewShotOpinion) -> torch.Tensor:
     blended = logits.clone()
     blended[:, opinion.columns] = torch.where(mixed.isnan(), known, mixed + known.logsumexp(1, keepdim=True))
     return blended
-
-
-def asserted(probabilities: Floats) -> Mask:
-    """The classes that a prediction lists: never both directions of a relation."""
-    chosen: Mask = most_likely(probabilities) | (probabilities >= ASSERTION_THRESHOLD)
-    directions = by_relation(probabilities)
-    chosen[:, 1:] &= (directions.argmax(axis=2)[:, :, None] == np.arange(2)).reshape(chosen[:, 1:].shape)
-    return chosen
 
 
 def worth_learning(classes: Indices, limit: int = MAX_LEARNED_LABELS) -> Indices:

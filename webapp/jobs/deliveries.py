@@ -9,7 +9,6 @@ import numpy as np
 
 from core.active import deliverable
 from core.active.quality import threshold_for_precision
-from core.active.suggester import asserted
 from core.formats.report import Report
 from core.progress import Progress, silent
 from db.projects import Project
@@ -49,7 +48,7 @@ def export_with_predictions(
         progress(start / len(rows), "Predicting")
         some = rows[start : start + _PAIRS_AT_ONCE]
         probabilities = predictor.probabilities(pool.pairs(some), pool.vectors(some))
-        for place, index in np.argwhere(asserted(probabilities)[:, 1:]).tolist():
+        for place, index in np.argwhere(predictor.suggester.asserted(probabilities)[:, 1:]).tolist():
             choice = StoredChoice(offered[index // 2].id, bool(index % 2))
             found.append((int(pool.table["id"][some[place]]), choice, round(float(probabilities[place, index + 1]), 4)))
     threshold = threshold_for_precision(np.array([probability for _, _, probability in found]), precision)

@@ -9,7 +9,7 @@ from core.active.predictor import Predictor
 from core.active.queueing import plan_queue
 from core.active.simulation import Gold, Simulation
 from core.active.strategies import STRATEGIES, Candidates, mixed, only
-from core.active.suggester import FewShotOpinion, Suggester, asserted, blend, worth_learning
+from core.active.suggester import FewShotOpinion, Suggester, blend, worth_learning
 from core.classes import Classes, Targets, columns_of
 from core.formats.native import read_passages
 from core.formats.relations import read_relations
@@ -110,8 +110,17 @@ def test_the_few_shot_model_leaves_a_newer_relation_its_share():
     assert torch.allclose(blended[1], before[1])
 
 
-def test_a_prediction_never_lists_both_directions():
-    assert asserted(np.float32([[0.1, 0.44, 0.46]])).tolist() == [[False, False, True]]
+def test_a_prediction_never_lists_both_directions(predictor):
+    assert predictor.suggester.asserted(np.float32([[0.1, 0.44, 0.46]])).tolist() == [[False, False, True]]
+
+
+def test_models_that_are_unsure_assert_from_a_lower_probability(demo, predictor):
+    suggester, some = predictor.suggester, demo[0].take(np.arange(60))
+    suggester.adapt(demo[0].vectors)
+    suggester.learn(some.vectors, some.targets)
+    sure = suggester.threshold
+    suggester.learn(some.vectors, some.targets.take(np.random.default_rng(0).permutation(60)))
+    assert 0.1 <= suggester.threshold < sure - 0.1
 
 
 def test_first_labels_do_no_harm_and_more_labels_help(demo, predictor):

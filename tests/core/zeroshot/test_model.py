@@ -6,7 +6,7 @@ import pytest
 import torch
 from torch.nn.functional import cosine_similarity
 
-from core.active.suggester import Suggester, asserted
+from core.active.suggester import Suggester
 from core.classes import Label
 from core.corpus import Choice, Entity, Passage, Relation
 from core.metrics import micro_scores
@@ -37,7 +37,7 @@ def top(base, relations, one, types=()):
 def test_the_shipped_base_labels_the_demo_from_descriptions(base):
     suggester = Suggester(DescriptionIndex(base, RELATIONS))
     truth = suggester.classes.targets([Label(p.passage.answers()[p.first, p.second]) for p in PAIRS])
-    assert micro_scores(asserted(suggester.probabilities(encode(base, PAIRS))), truth.true).f1 > 0.55
+    assert micro_scores(suggester.asserted(suggester.probabilities(encode(base, PAIRS))), truth.true).f1 > 0.55
 
 
 def test_direction_follows_the_sentence(base):
