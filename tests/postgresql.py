@@ -27,7 +27,8 @@ class PostgresqlServer:
         subprocess.run(command, user=self._user, cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
 
     def start(self):
-        self._run("pg_ctl", "start", "--log", self.folder / "log", "-o", f"-h '' -k {self.folder}")
+        # Without fsync (-F), since thousands of synced files can take minutes to delete.
+        self._run("pg_ctl", "start", "--log", self.folder / "log", "-o", f"-F -h '' -k {self.folder}")
 
     def stop(self):
         self._run("pg_ctl", "stop", "--mode=immediate")

@@ -41,8 +41,9 @@ def load_topics(corpora: Sequence[Path], written: Sequence[Path] = (), left_out:
         banned = {one.text for one in passages for link in one.links if f"{folder.name}/{link.label}" in left_out}
         for passage in passages:
             if passage.text not in banned:
-                for name in {link.label for link in passage.links if link.label}:
-                    topics[name].passages.setdefault(folder.name, []).append(passage)
+                for name in dict.fromkeys(link.label for link in passage.links if link.label):
+                    topic = topics.setdefault(name, Topic(name, [Relation(name)]))
+                    topic.passages.setdefault(folder.name, []).append(passage)
     for path in written:
         for block in re.split(r"^# ", path.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]:
             _add_block(topics, block.strip().splitlines())

@@ -45,7 +45,7 @@ def test_an_added_entity_gets_pairs_with_suggestions(team):
 
 
 def test_resizing_keeps_the_label_and_encodes_the_pair_again(team):
-    (vectors,) = (team.home.path / "vectors").glob("*.bin")
+    (vectors,) = (team.home.path / "vectors").glob("*/*.bin")
     before = vectors.read_bytes()
     edit(team, 0, 0, ADA_QUILL, type="PER")
     team.work()

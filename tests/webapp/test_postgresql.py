@@ -62,6 +62,11 @@ def test_a_database_that_stops_is_named_and_is_used_again_when_it_is_back(team, 
 
 
 @pytest.mark.database("postgresql")
+def test_a_server_that_does_not_sync_is_a_fault(home):
+    assert home.db.faults() == ["fsync is off, so a saved label may not be on disk"]
+
+
+@pytest.mark.database("postgresql")
 def test_two_servers_share_a_project_and_one_takes_over_the_jobs(team):
     servers = [Server(team.home).start() for _ in range(2)]
 

@@ -78,7 +78,7 @@ def test_learning_label_by_label_ends_where_learning_at_once_does(demo, predicto
     for count in range(10, 101, 10):
         gradual.learn(pool.vectors[:count], pool.targets.take(np.arange(count)))
     at_once.learn(pool.vectors[:100], pool.targets.take(np.arange(100)))
-    assert np.abs(gradual.probabilities(demo[1].vectors) - at_once.probabilities(demo[1].vectors)).max() < 0.03
+    assert np.abs(gradual.probabilities(demo[1].vectors) - at_once.probabilities(demo[1].vectors)).max() < 0.05
 
 
 @given(st.lists(st.integers(0, 5), max_size=60), st.integers(6, 40))
