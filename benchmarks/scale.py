@@ -22,7 +22,7 @@ ROOT = "/api/projects/large"
 # What each page shows last.
 PAGES = {
     "Relations": "table.list >> visible=true",
-    "Batch": "text=Accept many at once",
+    "Batch": "#batch .empty",
     "Browse": "table.list >> visible=true",
     "Dashboard": "h2:has-text('Labels per relation')",
     "Data": ".figures >> visible=true",

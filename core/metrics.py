@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.classes import Floats, Mask
+from core.classes import Floats, Indices, Mask
 
 
 class Scores(NamedTuple):
@@ -13,9 +13,17 @@ class Scores(NamedTuple):
     f1: float
 
 
-def micro_scores(predicted: Mask, true: Mask) -> Scores:
-    hits, asserted, present = (int(mask[:, 1:].sum()) for mask in (predicted & true, predicted, true))
+def tallies(predicted: Mask, true: Mask) -> Indices:
+    """[pair, (hits, asserted, present)]."""
+    return np.stack([mask[:, 1:].sum(axis=1) for mask in (predicted & true, predicted, true)], axis=1)
+
+
+def scores_of(hits: int, asserted: int, present: int) -> Scores:
     return Scores(hits / max(asserted, 1), hits / max(present, 1), 2 * hits / max(asserted + present, 1))
+
+
+def micro_scores(predicted: Mask, true: Mask) -> Scores:
+    return scores_of(*tallies(predicted, true).sum(axis=0).tolist())
 
 
 def most_likely(scores: Floats) -> Mask:

@@ -9,7 +9,7 @@ from core.active.suggester import Suggester
 from core.classes import Floats, Indices, Mask, Targets
 from core.corpus import Pair
 from core.lots import lot
-from core.metrics import micro_scores
+from core.metrics import micro_scores, scores_of, tallies
 from core.zeroshot.vectors import PairVectors
 
 ENOUGH_TO_JUDGE = 20
@@ -45,29 +45,24 @@ def goes_live(audit: Snapshot, current_f1: float, candidate_f1: float) -> bool:
     return audit.related < ENOUGH_TO_JUDGE or candidate_f1 >= current_f1
 
 
-def _resamples(audit: Snapshot) -> list[Indices]:
-    """Whole sentences are drawn, because the pairs of one are right or wrong together."""
+def _resampled(audit: Snapshot, predicted: Mask) -> Indices:
+    """[resample, tally], by the same draws at each call.
+
+    Whole sentences are drawn, because the pairs of one are right or wrong together.
+    """
     _, sentences = np.unique([pair.passage.text for pair in audit.pairs], return_inverse=True)
-    generator, count = np.random.default_rng(0), sentences.max() + 1
-    draws = (generator.multinomial(count, np.full(count, 1 / count)) for _ in range(_RESAMPLES))
-    return [np.repeat(np.arange(len(sentences)), times[sentences]) for times in draws]
+    count = sentences.max() + 1
+    draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), _RESAMPLES)
+    totals: Indices = draws[:, sentences] @ tallies(predicted, audit.targets.true)
+    return totals
 
 
 def estimates(audit: Snapshot, predictor: Predictor) -> dict[str, tuple[float, float, float]]:
     """Precision, recall and F1, each with a 95% bootstrap interval."""
     predicted, true = _predicted(predictor, audit), audit.targets.true
-    # A made-up hit, miss and false alarm keep a small set without errors from claiming certainty.
-    doubt_predicted, doubt_true = np.zeros((2, 3, true.shape[1]), dtype=bool)
-    doubt_predicted[:2, 1] = doubt_true[1:, 1] = True
-    generator = np.random.default_rng(1)
-    resampled = []
-    for rows in _resamples(audit):
-        extra = np.repeat(np.arange(3), generator.poisson(1, 3))
-        resampled.append(
-            micro_scores(
-                np.vstack([predicted[rows], doubt_predicted[extra]]), np.vstack([true[rows], doubt_true[extra]])
-            )
-        )
+    # A made-up false alarm, hit and miss keep a small set without errors from claiming certainty.
+    doubt = np.random.default_rng(1).poisson(1, (_RESAMPLES, 3)) @ np.array([[0, 1, 0], [1, 1, 1], [0, 0, 1]])
+    resampled = [scores_of(*totals) for totals in (_resampled(audit, predicted) + doubt).tolist()]
     lows, highs = np.quantile(resampled, [0.025, 0.975], axis=0).tolist()
     measured = micro_scores(predicted, true)._asdict().items()
     return {
@@ -79,19 +74,22 @@ def estimates(audit: Snapshot, predictor: Predictor) -> dict[str, tuple[float, f
 def learning_curve(
     audit: Snapshot, predictor: Predictor, vectors: PairVectors, targets: Targets
 ) -> tuple[list[tuple[int, float]], bool | None]:
-    """The quick learner's F1 after the first so many labels, and whether the later half helped, if that is clear."""
+    """The quick learner's F1 after the first so many labels, and whether the later half helped, if that is clear.
+
+    The predictor has learned them all.
+    """
     sizes = sorted({0, *(len(vectors) >> halvings for halvings in range(5))})
     suggester, predictions = predictor.suggester.untaught(), []
-    for size in sizes:
+    for size in sizes[:-1]:
         suggester.learn(vectors[:size], targets.take(np.arange(size)))
         predictions.append(_predicted(replace(predictor, suggester=suggester, few_shot=None), audit))
+    predictions.append(_predicted(replace(predictor, few_shot=None), audit))
     true = audit.targets.true
     curve = [(size, micro_scores(predicted, true).f1) for size, predicted in zip(sizes, predictions, strict=True)]
     if len(sizes) < 2 or audit.related < ENOUGH_TO_JUDGE:
         return curve, None
-    half, whole = predictions[-2:]
-    gains = [micro_scores(whole[r], true[r]).f1 - micro_scores(half[r], true[r]).f1 for r in _resamples(audit)]
-    low, high = np.quantile(gains, [0.1, 0.9])
+    half, whole = ([scores_of(*totals).f1 for totals in _resampled(audit, one).tolist()] for one in predictions[-2:])
+    low, high = np.quantile(np.subtract(whole, half), [0.1, 0.9])
     return curve, True if low > 0 else False if high < 0.02 else None
 
 

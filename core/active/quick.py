@@ -3,7 +3,8 @@
 With no labels the correction is zero, and the penalty on it keeps the first few from undoing the descriptions.
 """
 
-from dataclasses import astuple, dataclass
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -94,6 +95,14 @@ class QuickLearner:
         for weights in learned:
             weights.requires_grad_(False)
         return learner
+
+    def renumbered(self, origins: Sequence[int | None]) -> Self:
+        """For other relations, each with its number here if it has one. Only good as an `earlier` learner."""
+        kept = torch.tensor([*(origin is not None for origin in origins), True])
+        columns = [*(origin or 0 for origin in origins), -1]
+        return replace(
+            self, weights=self.weights[..., columns] * kept, trait_weights=self.trait_weights[:, columns] * kept
+        )
 
     def save(self, path: Path) -> None:
         tensors = {name: value for name, value in vars(self).items() if name != "spreads"}

@@ -67,11 +67,16 @@ class Suggester:
             self._sample = sample
             vars(self).pop("threshold", None)
 
-    def learn(self, vectors: PairVectors, targets: Targets) -> None:
-        """Learn from these labels in place of the earlier ones."""
-        examples, earlier = targets.examples_per_relation(), self.learner
+    def learn(self, vectors: PairVectors, targets: Targets, predecessor: "Suggester | None" = None) -> None:
+        """Learn from these labels in place of the earlier ones. A `predecessor` had other relations."""
+        examples, before, earlier = targets.examples_per_relation(), self.examples, self.learner
+        if predecessor and predecessor.learner:
+            numbers = {relation: number for number, relation in enumerate(predecessor.classes.relations)}
+            origins = [numbers.get(relation) for relation in self.classes.relations]
+            before = np.array([0 if origin is None else predecessor.examples[origin] for origin in origins])
+            earlier = predecessor.learner.renumbered(origins)
         # The earlier weights only save time, and only if the labels are much the same.
-        if np.abs(examples - self.examples).sum() > max(_FEW_NEW_LABELS, examples.sum() / 10):
+        if np.abs(examples - before).sum() > max(_FEW_NEW_LABELS, examples.sum() / 10):
             earlier = None
         self.examples, self.learner, self._learned = examples, None, vectors
         vars(self).pop("threshold", None)

@@ -40,6 +40,7 @@ class Curator:
         self.ranked_at = self.rest_until = 0.0
         self.offered: list[StoredRelation] = []
         self.suggester: Suggester | None = None
+        self._predecessor: Suggester | None = None
         self.adapted_to = 0
         """How many pairs were encoded when the descriptions were last adapted."""
         self._load_models()
@@ -82,8 +83,8 @@ class Curator:
             self.adapted_to = encoded
         if self.untaught or grown:
             rows, targets = lessons(self.pool, self.offered, self.pool.ready)
-            self.suggester.learn(self.pool.vectors(rows), targets)
-            self.untaught = False
+            self.suggester.learn(self.pool.vectors(rows), targets, self._predecessor)
+            self.untaught, self._predecessor = False, None
         return Predictor(self.pool.base, self.suggester, self.few_shot)
 
     def opinion(self, rows: Indices) -> FewShotOpinion | None:
@@ -103,6 +104,7 @@ class Curator:
         with self.home.db.read() as connection:
             offered = relations.offered(connection, self.project.id)
         if offered != self.offered:
+            self._predecessor = self.suggester
             self.suggester = models.suggester_for(self.pool, offered) if offered else None
             self.offered, self.adapted_to = offered, int(self.pool.ready.sum())
         try:

@@ -19,8 +19,9 @@ _DAYS_SHOWN = 14
 
 def build(wiring: Wiring, tab: gr.Tab) -> None:
     quality, work = gr.HTML(), gr.HTML()
+    # A trigger's handlers run in turn, and the estimates take seconds in a large project.
+    wiring.for_member(Role.REVIEWER, tab.select, _work, [], [quality, work])
     wiring.for_member(Role.REVIEWER, tab.select, _quality, [], [quality])
-    wiring.for_member(Role.REVIEWER, tab.select, _work, [], [work])
 
 
 def _quality(member: Member) -> str:
@@ -34,14 +35,14 @@ def _quality(member: Member) -> str:
     return render("quality", **quality, chart=charts.line(curve, 0, curve[-1][0] if curve else 0, 100), by_run=by_run)
 
 
-def _work(member: Member) -> str:
+def _work(member: Member) -> tuple[str, str]:
     found = statistics.of_project(member)
     times: list[datetime] = sorted(found.times)
     answers = [(time.timestamp(), count) for count, time in enumerate(times, 1)]
     involved: Counter[str] = Counter()
     for names, count in found.confusion.items():
         involved.update(dict.fromkeys(names, count))
-    return render(
+    return render("heading", title="Quality of the suggestions", hint="Measuring…"), render(
         "dashboard",
         project=member.project,
         statistics=found,

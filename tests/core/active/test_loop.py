@@ -81,6 +81,16 @@ def test_learning_label_by_label_ends_where_learning_at_once_does(demo, predicto
     assert np.abs(gradual.probabilities(demo[1].vectors) - at_once.probabilities(demo[1].vectors)).max() < 0.05
 
 
+def test_starting_from_other_relations_ends_where_starting_afresh_does(base, demo, predictor):
+    some, columns = demo[0].take(np.arange(100)), columns_of([3, 1, 2])
+    fewer = Suggester(DescriptionIndex(base, [RELATIONS[number] for number in (3, 1, 2)]))
+    predictor.suggester.learn(some.vectors, some.targets)
+    afresh, targets = fewer.untaught(), some.targets.take(np.arange(100), columns)
+    fewer.learn(some.vectors, targets, predictor.suggester)
+    afresh.learn(some.vectors, targets)
+    assert np.abs(fewer.probabilities(demo[1].vectors) - afresh.probabilities(demo[1].vectors)).mean() < 0.005
+
+
 @given(st.lists(st.integers(0, 5), max_size=60), st.integers(6, 40))
 def test_thinning_keeps_the_newest_label_of_every_class(classes, limit):
     kept = worth_learning(np.array(classes, dtype=np.int64), limit).tolist()
