@@ -12,7 +12,7 @@ import numpy as np
 
 from core.active import quality
 from core.active.predictor import Predictor
-from core.active.simulation import CARDS_BETWEEN_UPDATES, Gold, Simulation
+from core.active.simulation import CARDS_BETWEEN_UPDATES, Gold, Simulation, checkpoints
 from core.active.strategies import STRATEGIES, only
 from core.active.suggester import Suggester
 from core.classes import by_relation, columns_of
@@ -47,7 +47,7 @@ def fresh(start: Predictor) -> Predictor:
 
 def curves(start: Predictor, pool: Gold, test: Gold, strategy: str, seed: int, options: argparse.Namespace) -> dict:
     simulation = Simulation(fresh(start), pool, STRATEGIES[strategy], seed)
-    points = list(simulation.run(test, options.budget, few_shot_settings(BASE) if options.retrain else None))
+    points = list(simulation.run(test, options.points, few_shot_settings(BASE) if options.retrain else None))
     return {
         "retrain": options.retrain,
         "f1": {len(point.answered): round(100 * point.measures["f1"], 1) for point in points},
@@ -123,7 +123,7 @@ if __name__ == "__main__":
     parser.add_argument("--corpora", nargs="+", default=["conll04", "semeval", "crossre-ai", "crossre-music"])
     parser.add_argument("--strategies", nargs="*", default=["mixed"], choices=STRATEGIES)
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
-    parser.add_argument("--budget", type=int, default=400)
+    parser.add_argument("--points", nargs="+", type=int, default=checkpoints(800), help="Numbers of labels")
     parser.add_argument("--retrain", action="store_true")
     parser.add_argument("--hunts", action="store_true", help="Also count the cards for a late and a rare relation")
     main(parser.parse_args())

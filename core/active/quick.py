@@ -68,7 +68,7 @@ class QuickLearner:
         earlier: "QuickLearner | None" = None,
     ) -> Self:
         """An `earlier` learner of the same relations is a start from which few steps are needed."""
-        codes, counts = _type_pairs(vectors).unique(return_counts=True)
+        codes, counts = type_pair_codes(vectors).unique(return_counts=True)
         type_pairs = codes[counts.argsort(descending=True, stable=True)[:_MAX_TYPE_PAIRS]]
         centre, columns = unit_parts(vectors).mean(dim=0), len(symmetric) + 1
         parts, traits = centred_parts(vectors, centre), _traits(vectors, type_pairs, spreads)
@@ -137,13 +137,13 @@ def _traits(vectors: PairVectors, type_pairs: Tensor, spreads: Spreads) -> Tenso
         [
             torch.full((len(vectors), 2, 1), spreads.relation_bias),
             spreads.distance * (torch.eye(2)[:, :, None] * distance[:, None, None]).flatten(2),
-            spreads.types * (_type_pairs(vectors)[:, :, None] == type_pairs),
+            spreads.types * (type_pair_codes(vectors)[:, :, None] == type_pairs),
         ],
         dim=2,
     )
 
 
-def _type_pairs(vectors: PairVectors) -> Tensor:
+def type_pair_codes(vectors: PairVectors) -> Tensor:
     """[pair, direction]: one number for the types of head and tail."""
     types = torch.from_numpy(vectors["types"].astype(np.int64))
     return types << 32 | types.flip(1)

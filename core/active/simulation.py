@@ -77,11 +77,11 @@ class Simulation:
         start.suggester.adapt(pool.vectors[sample_of_sentences(pool.passages, SAMPLE_PAIRS)])
 
     def run(
-        self, test: Gold, budget: int, settings: Settings | None, progress: Progress = silent
+        self, test: Gold, points: Sequence[int], settings: Settings | None, progress: Progress = silent
     ) -> Iterator[CurvePoint]:
-        """Retrains at each point of the curve from 100 labels on and at the end, unless given no settings."""
-        budget = min(budget, len(self.pool.labelled))
-        for checkpoint in checkpoints(budget):
+        """Retrains at each of the curve's `points` from 100 labels on and at the end, unless given no settings."""
+        budget = min(max(points), len(self.pool.labelled))
+        for checkpoint in sorted({min(point, budget) for point in points}):
             while len(self.answered) < checkpoint:
                 progress(len(self.answered) / budget, "Labelling")
                 self.answer(min(CARDS_BETWEEN_UPDATES, checkpoint - len(self.answered)))

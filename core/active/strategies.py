@@ -1,29 +1,40 @@
 """Which cards to ask about next. A strategy only scores; queueing.py makes a queue of the scores."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
-import torch
-from torch import Tensor
-from torch.nn.functional import normalize
 
+from core.active.information import Points, most_telling
+from core.active.queueing import scrambled
 from core.classes import Floats, Indices, by_relation
 from core.zeroshot.vectors import PairVectors, unit_parts
 
-_SHORTLIST = 400
-_REFERENCE_PAIRS = 600
-_NEIGHBOURS = 9
+MAX_REMEMBERED = 800
+"""The latest labels, which the default strategy steers away from. Its cost grows with their cube."""
+_SHORTLIST = 1200
+_PLANNED_CARDS = 80
+# Without it, pairs that the models are wrongly sure of would never be asked about.
+_LEAST_DOUBT = 0.005
+_HUNTING_SHARE = 1 / 3
+_EXAMPLES_WANTED = 10
+_LABELS_PER_EXAMPLE = 30
+_WORTH_HUNTING = 0.2
 
 
 @dataclass(frozen=True)
-class Candidates:
+class Assessed:
+    vectors: PairVectors
     probabilities: Floats
     """[pair, class]."""
+
+
+@dataclass(frozen=True)
+class Candidates(Assessed):
     examples: Indices
     """Labelled examples of each relation so far."""
-    vectors: PairVectors
-    labelled: PairVectors | None
+    labelled: Assessed
 
 
 Strategy = Callable[[Candidates, np.random.Generator], Floats]
@@ -41,50 +52,46 @@ def margin(candidates: Candidates, generator: np.random.Generator) -> Floats:
 
 
 def mixed(candidates: Candidates, generator: np.random.Generator) -> Floats:
-    """Uncertain cards that are typical of the corpus and unlike those before them.
-
-    The relations take turns, and those with few examples get more.
-    """
-    uncertainty = margin(candidates, generator)
-    likeliest = by_relation(candidates.probabilities).max(axis=2).argmax(axis=1)
-    turn = np.zeros(len(uncertainty), dtype=np.float32)
-    for relation in np.unique(likeliest):
-        members = np.flatnonzero(likeliest == relation)
-        turn[members[np.argsort(-uncertainty[members])]] = np.arange(len(members))
-    # Each card ahead in the queue counts as an example already found.
-    scores: Floats = uncertainty / (5 + candidates.examples[likeliest] + turn) ** 0.25
-    best = np.argsort(-scores, kind="stable")[:_SHORTLIST]
-    if len(best) > _NEIGHBOURS:
-        scores[best] = 1 + _typical_and_varied(candidates, best, scores[best])
+    """The cards that say most of the corpus, and among them likely examples of relations that have too few."""
+    doubt: Floats = margin(candidates, generator) / 4 + _LEAST_DOUBT
+    if not len(doubt):
+        return doubt
+    telling, hunted = _telling(candidates, doubt), _hunted(candidates)
+    planned = []
+    for hunts in generator.random(min(_PLANNED_CARDS, len(doubt))) < _HUNTING_SHARE:
+        planned += (hunts and list(islice(hunted, 1))) or [next(telling)]
+    planned = list(dict.fromkeys(planned))
+    scores = doubt.copy()
+    scores[planned] = np.arange(len(planned), 0, -1)
     return scores
 
 
-def _typical_and_varied(candidates: Candidates, rows: Indices, scores: Floats) -> Floats:
-    """The most uncertain cards are often oddities, whose labels say little of any other pair."""
-    reference = _gist(candidates.vectors[:: max(1, len(candidates.vectors) // _REFERENCE_PAIRS)])
-    centre = reference.mean(dim=0)
-    own = normalize(_gist(candidates.vectors[rows]) - centre)
-
-    def likeness(others: Tensor) -> Tensor:
-        return own @ normalize(others - centre).T
-
-    # The very nearest is often the pair itself.
-    density = likeness(reference).topk(_NEIGHBOURS + 1).values[:, 1:].mean(dim=1).clamp(min=0.02).numpy()
-    nearest = np.zeros(len(rows), dtype=np.float32)
-    if candidates.labelled is not None and len(candidates.labelled):
-        nearest = likeness(_gist(candidates.labelled)).amax(dim=1).clamp(min=0).numpy()
-    worth, among, picked = scores * density, (own @ own.T).numpy(), np.zeros_like(scores)
-    for _ in rows:
-        gains = worth * (1 - nearest).clip(min=1e-3) ** 0.5
-        pick = gains.argmax()
-        picked[pick], worth[pick], nearest = gains[pick], -1, np.maximum(nearest, among[pick])
-    return picked
+def _telling(candidates: Candidates, doubt: Floats) -> Iterator[int]:
+    """A shortlist, drawn by doubt, offers the cards and stands for the corpus: priority sampling (Duffield et al.)."""
+    # A pair always draws the same lot, so that the head of the queue lasts until the slow model has read it.
+    fingerprints = np.ascontiguousarray(candidates.vectors["parts"][:, :4, :2]).reshape(-1, 8).view(np.int64)[:, 0]
+    priorities = doubt * 2.0**64 / (scrambled(fingerprints).view(np.uint64) + 1.0)
+    rows = np.argsort(-priorities)[:_SHORTLIST]
+    stands_for = np.maximum(doubt[rows], priorities[rows[-1]] if len(rows) < len(doubt) else 0, dtype=np.float32)
+    centre = unit_parts(candidates.vectors[:: 1 + len(doubt) // _SHORTLIST]).mean(dim=0)
+    cards = Points.of(candidates.vectors[rows], candidates.probabilities[rows], centre)
+    labelled = Points.of(candidates.labelled.vectors, candidates.labelled.probabilities, centre)
+    return (int(rows[card]) for card in most_telling(cards, doubt[rows], stands_for, labelled))
 
 
-def _gist(vectors: PairVectors) -> Tensor:
-    """The same whichever mention is the head."""
-    parts = unit_parts(vectors)
-    return torch.cat([parts[:, 0] + parts[:, 1], parts[:, 2] + parts[:, 3], 2 * parts[:, 4]], dim=1)
+def _hunted(candidates: Candidates) -> Iterator[int]:
+    """Each miss lowers a relation's probabilities, so the hunt for one that the corpus lacks soon ends."""
+    wanted = min(_EXAMPLES_WANTED, len(candidates.labelled.vectors) // _LABELS_PER_EXAMPLE)
+    examples = candidates.examples[candidates.examples < wanted]
+    chances = by_relation(candidates.probabilities)[:, candidates.examples < wanted].sum(axis=2)
+    cards = np.flatnonzero((chances > _WORTH_HUNTING).any(axis=1))
+    chances = np.where(chances > _WORTH_HUNTING, chances, 0)[cards]
+    while (worth := chances * (examples < wanted) / np.sqrt(1 + examples)).any():
+        card, relation = np.unravel_index(worth.argmax(), worth.shape)
+        yield int(cards[card])
+        # A card ahead in the queue counts as an example already found.
+        chances[card] = 0
+        examples[relation] += 1
 
 
 def only(relation: int) -> Strategy:

@@ -11,7 +11,7 @@ from core.active.adaptation import MIN_PAIRS, Adaptation
 from core.active.linear import class_logits
 from core.active.quick import QuickLearner, Spreads
 from core.active.sources import Source
-from core.active.strategies import Candidates
+from core.active.strategies import MAX_REMEMBERED, Assessed, Candidates
 from core.classes import IMPOSSIBLE, Classes, Floats, Indices, Mask, Targets, by_relation
 from core.corpus import Choice
 from core.metrics import most_likely
@@ -22,8 +22,8 @@ _USUAL_THRESHOLD = 0.35
 MAX_LEARNED_LABELS = 4000
 _PAIRS_AT_ONCE = 2048
 _SHOWN = 5
-# Both models have learned the same few labels by heart, and together are surer than they are right.
-_BLEND_TEMPERATURE = 1.25
+# The prompt-tuned model has learned its few labels by heart, and the more it counts, the more it must be softened.
+_SOFTENING = 0.55
 _FEW_NEW_LABELS = 25
 
 
@@ -122,7 +122,9 @@ class Suggester:
         return chosen
 
     def candidates(self, vectors: PairVectors, opinion: FewShotOpinion | None = None) -> Candidates:
-        return Candidates(self.probabilities(vectors, opinion), self.examples, vectors, self._learned)
+        learned = vectors[:0] if self._learned is None else self._learned[-MAX_REMEMBERED:]
+        labelled = Assessed(learned, self.probabilities(learned))
+        return Candidates(vectors, self.probabilities(vectors, opinion), self.examples, labelled)
 
     def suggestions(self, probabilities: Floats, few_shot_classes: Sequence[int] = ()) -> list[Suggestion]:
         """The top of one pair's list. `few_shot_classes` are those that the prompt-tuned model scored."""
@@ -147,7 +149,8 @@ def blend(logits: torch.Tensor, opinion: FewShotOpinion) -> torch.Tensor:
     """
     known = logits[:, opinion.columns]
     theirs = torch.from_numpy(opinion.log_probabilities)
-    mixed = ((1 - opinion.weight) * known.log_softmax(dim=1) + opinion.weight * theirs) / _BLEND_TEMPERATURE
+    temperature = 1 + _SOFTENING * opinion.weight
+    mixed = ((1 - opinion.weight) * known.log_softmax(dim=1) + opinion.weight * theirs) / temperature
     mixed = mixed.masked_fill(known < IMPOSSIBLE / 2, IMPOSSIBLE).log_softmax(dim=1)
     blended = logits.clone()
     blended[:, opinion.columns] = torch.where(mixed.isnan(), known, mixed + known.logsumexp(1, keepdim=True))

@@ -146,7 +146,7 @@ def simulate(
     )
     settings = few_shot_settings(base) if retrain else None
     for point in simulation.Simulation(predictor, cards, STRATEGIES[strategy], seed).run(
-        judge, budget, settings, ProgressPrinter()
+        judge, simulation.checkpoints(budget), settings, ProgressPrinter()
     ):
         click.echo(json.dumps({"labels": len(point.answered), **{k: round(v, 4) for k, v in point.measures.items()}}))
     if predictions:

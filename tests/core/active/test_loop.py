@@ -8,7 +8,7 @@ from core.active import quality
 from core.active.predictor import Predictor
 from core.active.queueing import plan_queue
 from core.active.simulation import Gold, Simulation
-from core.active.strategies import STRATEGIES, Candidates, mixed, only
+from core.active.strategies import STRATEGIES, Assessed, Candidates, mixed, only
 from core.active.suggester import FewShotOpinion, Suggester, blend, worth_learning
 from core.classes import Classes, Targets, columns_of
 from core.formats.native import read_passages
@@ -29,32 +29,47 @@ def predictor(base):
     return Predictor(base, Suggester(DescriptionIndex(base, RELATIONS)))
 
 
+def candidates_of(vectors, probabilities, examples, labelled=None):
+    labelled = vectors[:0] if labelled is None else labelled
+    known = Assessed(labelled, np.resize(probabilities[:1], (len(labelled), probabilities.shape[1])))
+    return Candidates(vectors, probabilities, np.array(examples), known)
+
+
+def first_ten(candidates):
+    return np.argsort(-mixed(candidates, np.random.default_rng(0)))[:10]
+
+
+@pytest.mark.parametrize("count", [0, 1, 50])
 @pytest.mark.parametrize("strategy", [*STRATEGIES.values(), only(1)])
-def test_a_strategy_gives_one_repeatable_score_a_card_and_changes_nothing(strategy, demo):
-    probabilities = np.random.default_rng(0).dirichlet(np.ones(5), 50).astype(np.float32)
+def test_a_strategy_gives_one_repeatable_score_a_card_and_changes_nothing(strategy, count, demo):
+    probabilities = np.random.default_rng(0).dirichlet(np.ones(5), count).astype(np.float32)
     probabilities.flags.writeable = False
-    scores = [
-        strategy(Candidates(probabilities, np.array([0, 9]), demo[0].vectors[:50], None), np.random.default_rng(1))
-        for _ in range(2)
-    ]
-    assert scores[0].shape == (50,)
+    candidates = candidates_of(demo[0].vectors[:count], probabilities, [0, 9], demo[0].vectors[50:150])
+    scores = [strategy(candidates, np.random.default_rng(1)) for _ in range(2)]
+    assert scores[0].shape == (count,)
     assert (scores[0] == scores[1]).all() and (scores[0] >= 0).all()
+    assert candidates.examples.tolist() == [0, 9]
 
 
-def test_the_default_strategy_hunts_for_the_relation_with_few_examples(demo):
-    probabilities = np.float32([[0.5, 0.5, 0, 0, 0], [0.5, 0, 0, 0.5, 0]])
-    assert mixed(Candidates(probabilities, np.array([40, 1]), demo[0].vectors[:2], None), None).argmax() == 1
+@pytest.mark.parametrize(("examples", "hunted"), [(1, True), (10, False)])
+def test_the_default_strategy_hunts_for_a_relation_until_it_has_enough_examples(demo, examples, hunted):
+    probabilities = np.float32([[0.01, 0, 0, 0.99, 0]] * 5 + [[0.5, 0.5, 0, 0, 0]] * 95)
+    candidates = candidates_of(demo[0].vectors[:100], probabilities, [40, examples], demo[0].vectors[100:400])
+    assert (first_ten(candidates) < 5).any() == hunted
 
 
-def test_the_default_strategy_avoids_repeats_and_what_is_labelled(demo):
+def test_the_default_strategy_takes_one_of_many_alike_unless_they_are_labelled(demo):
     vectors = demo[0].vectors[[0] * 10 + list(range(1, 41))]
     equally_unsure = np.full((50, 3), 1 / 3, dtype=np.float32)
+    untouched = first_ten(candidates_of(vectors, equally_unsure, [5])) < 10
+    assert untouched[0] and untouched.sum() <= 3
+    assert not (first_ten(candidates_of(vectors, equally_unsure, [5], vectors[:10])) < 10).any()
 
-    def first_ten(labelled):
-        return np.argsort(-mixed(Candidates(equally_unsure, np.array([5]), vectors, labelled), None))[:10]
 
-    assert (first_ten(None) < 10).sum() == 1
-    assert (first_ten(vectors[:1]) < 10).sum() == 0
+def test_the_default_strategy_asks_about_a_large_group_that_the_models_are_sure_of_but_know_nothing_about(demo):
+    vectors = demo[0].vectors[[0] * 400 + [100] * 5]
+    probabilities = np.float32([[0.99, 0.01, 0]] * 400 + [[0.5, 0.5, 0]] * 5)
+    assert first_ten(candidates_of(vectors, probabilities, [5], vectors[400:]))[0] < 400
 
 
 def test_adapting_to_the_corpus_does_no_harm_and_asserts_about_as_much(demo, predictor):
@@ -139,7 +154,7 @@ def test_first_labels_do_no_harm_and_more_labels_help(demo, predictor):
     for _ in range(4):
         simulation.answer(2)
         assert quality.f1_on(demo[1], predictor) > start - 0.06
-    *_, last = simulation.run(demo[1], 100, None)
+    *_, last = simulation.run(demo[1], [100], None)
     assert len(set(last.answered)) == 100
     assert last.measures["f1"] > start + 0.03
 
