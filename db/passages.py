@@ -1,5 +1,7 @@
 """Passages and their pairs."""
 
+import hashlib
+import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,7 +11,7 @@ from sqlalchemy import Connection, Row, bindparam, func, insert, select, update
 from core.corpus import Entity, Pair, Passage
 from core.lots import is_audit
 from db import projects
-from db.tables import edits, pairs, passages
+from db.tables import pairs, passages
 
 PairKey = tuple[int, int, int]
 """A passage's id, and its first and second entity."""
@@ -48,14 +50,21 @@ class PairFacts(NamedTuple):
     removed: bool
 
 
-def _entities(entities: Sequence[Entity] | None) -> list[list[Any]] | None:
+def entity_rows(entities: Sequence[Entity] | None) -> list[list[Any]] | None:
     return None if entities is None else [[e.start, e.end, e.type, e.id, e.meta] for e in entities]
 
 
-def _stored(row: Row[Any]) -> StoredPassage:
+def from_row(row: Row[Any]) -> StoredPassage:
     entities = None if row.entities is None else tuple(Entity(*entity) for entity in row.entities)
     whole = Passage(row.text, entities, (), row.imported_complete, row.source_id, row.meta, row.document, row.offset)
     return StoredPassage(row.id, whole, frozenset(row.deleted_entities or ()), row.version)
+
+
+def digest(passage: Passage) -> bytes:
+    """What an import recognises a row by."""
+    entities = passage.entities and [(entity.start, entity.end, entity.type) for entity in passage.entities]
+    identity = [passage.text, entities, passage.id, passage.meta, passage.document, passage.offset]
+    return hashlib.blake2b(json.dumps(identity, sort_keys=True).encode(), digest_size=16).digest()
 
 
 def ids_by_fingerprint(connection: Connection, project_id: int, wanted: Collection[bytes]) -> dict[bytes, int]:
@@ -73,7 +82,7 @@ def add(connection: Connection, project_id: int, new: Mapping[bytes, Passage], a
         {
             "project_id": project_id,
             "text": passage.text,
-            "entities": _entities(passage.entities),
+            "entities": entity_rows(passage.entities),
             "split": "test" if as_test else "audit" if is_audit(passage.text) else "pool",
             "source_id": passage.id,
             "meta": passage.meta,
@@ -87,11 +96,11 @@ def add(connection: Connection, project_id: int, new: Mapping[bytes, Passage], a
     connection.execute(insert(passages), rows)
     ids = ids_by_fingerprint(connection, project_id, new.keys())
     keys = [(ids[key], pair.first, pair.second) for key, passage in new.items() for pair in passage.pairs()]
-    _add_pairs(connection, project_id, keys)
+    add_pairs(connection, project_id, keys)
     return ids
 
 
-def _add_pairs(connection: Connection, project_id: int, keys: Sequence[PairKey]) -> None:
+def add_pairs(connection: Connection, project_id: int, keys: Sequence[PairKey]) -> None:
     if keys:
         rows = [{"project_id": project_id, "passage_id": p, "first": one, "second": other} for p, one, other in keys]
         connection.execute(insert(pairs), rows)
@@ -111,34 +120,6 @@ def without_entities(connection: Connection, project_id: int, limit: int) -> dic
     return dict(connection.execute(query.limit(limit)).all())
 
 
-def set_entities(connection: Connection, project_id: int, found: Mapping[int, tuple[Entity, ...]]) -> None:
-    """For passages that have none. Another process may have been quicker with some."""
-    keys = []
-    for passage_id, entities in found.items():
-        statement = update(passages).where(passages.c.id == passage_id, passages.c.entities.is_(None))
-        if connection.execute(statement.values(entities=_entities(entities))).rowcount:
-            keys += [(passage_id, pair.first, pair.second) for pair in Passage("", entities).pairs()]
-    _add_pairs(connection, project_id, keys)
-
-
-def edit(connection: Connection, project_id: int, user_id: int, old: StoredPassage, new: StoredPassage) -> None:
-    """Pairs keep their ids, and so their labels. Those of a deleted entity are only marked as removed."""
-    before = {"entities": _entities(old.whole.entities), "deleted_entities": sorted(old.deleted)}
-    after = {"entities": _entities(new.whole.entities), "deleted_entities": sorted(new.deleted)}
-    connection.execute(insert(edits).values(project_id=project_id, passage_id=old.id, user_id=user_id, **before))
-    connection.execute(update(passages).where(passages.c.id == old.id).values(version=old.version + 1, **after))
-    existing = pair_ids(connection, [old.id])
-    keys = [(old.id, pair.first, pair.second) for pair in new.whole.pairs()]
-    _add_pairs(connection, project_id, [key for key in keys if key not in existing])
-
-    removed = pairs.c.first.in_(new.deleted) | pairs.c.second.in_(new.deleted)
-    statement = update(pairs).where(pairs.c.passage_id == old.id, pairs.c.removed != removed).values(removed=removed)
-    for gone, final_label_id in connection.execute(statement.returning(pairs.c.removed, pairs.c.final_label_id)).all():
-        projects.add_to_count(connection, project_id, "pair_count", -1 if gone else 1)
-        if final_label_id:
-            projects.add_to_count(connection, project_id, "labelled_count", -1 if gone else 1)
-
-
 def any_in(connection: Connection, project_id: int) -> bool:
     return connection.scalar(select(passages.c.id).where(passages.c.project_id == project_id).limit(1)) is not None
 
@@ -155,7 +136,7 @@ def count(connection: Connection, project_id: int) -> int:
 
 def get(connection: Connection, project_id: int, passage_id: int) -> StoredPassage | None:
     row = connection.execute(_PASSAGES, {"ids": [passage_id]}).first()
-    return _stored(row) if row and row.project_id == project_id else None
+    return from_row(row) if row and row.project_id == project_id else None
 
 
 def around(connection: Connection, project_id: int, stored: StoredPassage, reach: int) -> tuple[list[str], list[str]]:
@@ -189,7 +170,7 @@ def in_chunks(connection: Connection, project_id: int, size: int = 1000) -> Iter
     """All passages in the order of import, without their labels."""
     query = select(passages).where(passages.c.project_id == project_id).order_by(passages.c.id)
     for rows in connection.execute(query.execution_options(yield_per=size)).partitions():
-        yield [_stored(row) for row in rows]
+        yield [from_row(row) for row in rows]
 
 
 def pair_ids(connection: Connection, passage_ids: Collection[int]) -> dict[PairKey, int]:
@@ -220,7 +201,7 @@ def load_pairs(connection: Connection, project_id: int, ids: Sequence[int]) -> l
             if row.project_id == project_id
         ]
         wanted = list({row.passage_id for row in rows})
-        texts = {row.id: _stored(row) for row in connection.execute(_PASSAGES, {"ids": wanted})}
+        texts = {row.id: from_row(row) for row in connection.execute(_PASSAGES, {"ids": wanted})}
         found |= {row.id: StoredPair(row.id, texts[row.passage_id], row.first, row.second) for row in rows}
     return [found[pair_id] for pair_id in ids if pair_id in found]
 

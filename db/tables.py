@@ -202,6 +202,17 @@ passages = _table(
     _partial_index("ix_passages_raw", "entities IS NULL", "project_id"),
 )
 
+# Each form that a passage has had since its import, so that an export of it is recognised when it comes back.
+revisions = _table(
+    "revisions",
+    _reference("project_id", "projects"),
+    _reference("passage_id", "passages"),
+    Column("digest", LargeBinary, nullable=False),
+    # The passage's number for each entity of that form, which leaves out the deleted ones.
+    Column("numbers", Json, nullable=False),
+    Index("ix_revisions_digest", "project_id", "digest"),
+)
+
 # The entities of a passage as they were before each edit.
 edits = _table(
     "edits",

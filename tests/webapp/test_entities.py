@@ -96,6 +96,20 @@ def test_raw_text_becomes_cards_with_their_neighbours(home, tmp_path):
     (card,) = team.cards("ann")
     assert (card["head"]["type"], card["tail"]["text"]) == ("drug", "headache")
     assert cards.context(team.member("ann"), card["passage"]) == (["It was a cold year."], ["Nobody knew why."])
+    team.answer("ann", card, ("created", False))
+    before = team.export()
+    result = team.import_rows(before)
+    assert (result.new_passages, result.new_labels, team.export()) == (0, 0, before)
+
+
+def test_an_export_made_between_edits_comes_back_to_its_own_pairs(team):
+    edit(team, 0, None, LEEDS)
+    edit(team, 1, 0, None, confirmed=True)
+    (row,) = team.export()
+    edit(team, 2, None, ADA)
+    result = team.import_rows([row | {"relations": [{"head": 0, "tail": 1, "label": "headquartered in"}]}])
+    assert (result.new_passages, result.new_labels) == (0, 1)
+    assert sorted(exported(team)[1]) == [("Acme", "founded by", "Ada"), ("Acme", "headquartered in", "Leeds")]
 
 
 def test_an_answer_that_comes_after_its_entity_was_deleted_is_kept_and_its_author_told(team):

@@ -18,7 +18,7 @@ from core.rawtext.entities import EntityFinder
 from core.zeroshot.loading import load_base
 from core.zeroshot.store import VectorStore
 from core.zeroshot.vectors import PairVectors, encode
-from db import labels, passages, projects, states
+from db import labels, passages, projects, revisions, states
 from db.projects import EntityFinding, Project
 from db.settling import StoredLabel
 from webapp.home import Home
@@ -185,7 +185,7 @@ class Pool:
         if finding:
             found = entity_finder(finding).find(list(raw.values()))
             with self.home.db.write() as connection:
-                passages.set_entities(connection, self.project_id, dict(zip(raw, found, strict=True)))
+                revisions.set_entities(connection, self.project_id, dict(zip(raw, found, strict=True)))
         return bool(raw)
 
     def encode_all(self, progress: Progress) -> None:

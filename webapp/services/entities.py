@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from core.corpus import Entity
 from core.errors import NotFoundError, RelmarkError
 from core.formats.limits import MAX_ENTITIES, MAX_NAME_LENGTH
-from db import labels, passages, queue, relations
+from db import labels, passages, queue, relations, revisions
 from db.passages import StoredPassage
 from db.settling import final_label
 from db.tables import now
@@ -46,7 +46,7 @@ def edit(member: Member, change: EntityEdit, screen: str) -> tuple[list[Json], l
         if change.index is not None and (change.index >= len(old.whole.entities) or change.index in old.deleted):
             raise NotFoundError("This passage has no such entity.")
         new, index = _deleted(connection, old, change) if change.span is None else _placed(old, change, *change.span)
-        passages.edit(connection, project_id, user_id, old, new)
+        revisions.edit(connection, project_id, user_id, old, new)
 
         live = [pair.id for pair in passages.pairs_of(connection, [old.id]) if not pair.removed]
         pairs = passages.load_pairs(connection, project_id, live)

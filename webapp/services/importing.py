@@ -1,7 +1,5 @@
 """Storing a corpus. Finding entities and encoding follow in the worker."""
 
-import hashlib
-import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +11,7 @@ from core.errors import RelmarkError
 from core.formats.report import Report
 from core.profiles import UNREADABLE, Languages
 from core.progress import Progress, silent
-from db import labels, passages, projects
+from db import labels, passages, projects, revisions
 from db.projects import EntityFinding, Project
 from db.settling import Authority, StoredChoice, StoredLabel
 from webapp.home import Home
@@ -26,6 +24,7 @@ Reader = Callable[[Report], Iterable[Passage]]
 # Rows a transaction. Annotators' saves wait for one, so it is kept to some tens of milliseconds.
 _CHUNK_SIZE = 2000
 _PREVIEWED = 6
+_COUNT_BYTES = 4
 
 
 @dataclass(frozen=True)
@@ -134,15 +133,15 @@ class _Storer:
 
     def fingerprint(self, passage: Passage) -> bytes:
         """A file's repeats stay separate rows, unless by different annotators. Importing again finds each."""
-        entities = passage.entities and [(entity.start, entity.end, entity.type) for entity in passage.entities]
-        identity = [passage.text, entities, passage.id, passage.meta, passage.document, passage.offset]
-        digest = hashlib.blake2b(json.dumps(identity, sort_keys=True).encode(), digest_size=16).digest()
+        digest = passages.digest(passage)
         version = digest, frozenset(link.annotator for link in passage.links if link.annotator)
         self.occurrences[version] += 1
-        return digest + self.occurrences[version].to_bytes(4)
+        return digest + self.occurrences[version].to_bytes(_COUNT_BYTES)
 
     def store(self, connection: Connection, chunk: Sequence[tuple[bytes, Passage]]) -> None:
         ids = passages.ids_by_fingerprint(connection, self.project.id, [fingerprint for fingerprint, _ in chunk])
+        revised = self._revised(connection, [fingerprint for fingerprint, _ in chunk if fingerprint not in ids])
+        ids |= {fingerprint: passage_id for fingerprint, (passage_id, _) in revised.items()}
         if self.options.as_test:
             passages.mark_as_test(connection, self.project.id, ids.values())
         new = {fingerprint: passage for fingerprint, passage in chunk if fingerprint not in ids}
@@ -150,16 +149,33 @@ class _Storer:
         self.result.new_passages += len(new)
         self.result.report.note("Passages that the project already had, merged", count=len(chunk) - len(new))
 
-        labelled = [(ids[fingerprint], passage) for fingerprint, passage in chunk if passage.links or passage.complete]
-        pair_ids = passages.pair_ids(connection, [passage_id for passage_id, _ in labelled])
+        labelled = [(fingerprint, passage) for fingerprint, passage in chunk if passage.links or passage.complete]
+        pair_ids = passages.pair_ids(connection, [ids[fingerprint] for fingerprint, _ in labelled])
+
+        def pair_id(fingerprint: bytes, first: int, second: int) -> int:
+            if fingerprint in revised:
+                _, numbers = revised[fingerprint]
+                first, second = numbers[first], numbers[second]
+            return pair_ids[ids[fingerprint], first, second]
+
         current = labels.current_of(connection, list(pair_ids.values()) if len(new) < len(chunk) else [])
         incoming = [
-            StoredLabel(pair_ids[passage_id, *pair], None, annotator, Authority.IMPORTED, "answer", chosen)
-            for passage_id, passage in labelled
+            StoredLabel(pair_id(fingerprint, *pair), None, annotator, Authority.IMPORTED, "answer", chosen)
+            for fingerprint, passage in labelled
             for pair, annotator, chosen in self._answers(passage)
         ]
         fresh = [label for label in incoming if not _is_echo(label, current[label.pair_id])]
         self.result.new_labels += labels.record(connection, self.project, fresh, current)
+
+    def _revised(self, connection: Connection, fingerprints: Sequence[bytes]) -> dict[bytes, tuple[int, list[int]]]:
+        """The rows that are stored passages with their entities as found or edited since."""
+        known = revisions.by_digest(connection, self.project.id, {one[:-_COUNT_BYTES] for one in fingerprints})
+        found = {
+            digest + count.to_bytes(_COUNT_BYTES): passage
+            for digest, alike in known.items()
+            for count, passage in enumerate(alike.items(), 1)
+        }
+        return {fingerprint: found[fingerprint] for fingerprint in fingerprints if fingerprint in found}
 
     def _answers(self, passage: Passage) -> Iterator[tuple[tuple[int, int], str | None, tuple[StoredChoice, ...]]]:
         said: dict[tuple[int, int], dict[str | None, list[StoredChoice]]] = defaultdict(dict)

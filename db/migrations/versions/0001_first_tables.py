@@ -195,6 +195,19 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_edits_project_id"), "edits", ["project_id"], unique=False)
     op.create_table(
+        "revisions",
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("project_id", INTEGER, nullable=False),
+        sa.Column("passage_id", INTEGER, nullable=False),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("numbers", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["passage_id"], ["passages.id"], name=op.f("fk_revisions_passage_id")),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_revisions_project_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_revisions")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_revisions_digest", "revisions", ["project_id", "digest"], unique=False)
+    op.create_table(
         "pairs",
         sa.Column("id", INTEGER, nullable=False),
         sa.Column("project_id", INTEGER, nullable=False),
