@@ -30,6 +30,7 @@ class Home:
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._served_at: str | None = None
         url = self.path / DATABASE_URL_NAME
         self.db: Database = (
             Postgresql(url.read_text(encoding="utf-8").strip()) if url.exists() else Sqlite(self.path / DATABASE_NAME)
@@ -57,10 +58,13 @@ class Home:
 
     @property
     def address(self) -> str:
-        """Where the app was last served, for the links that commands print."""
+        """Where this process serves the app or, for the links that commands print, where it was last served."""
+        if self._served_at:
+            return self._served_at
         file = self.path / "address.txt"
         return file.read_text(encoding="utf-8") if file.exists() else "http://127.0.0.1:7860"
 
     @address.setter
     def address(self, url: str) -> None:
+        self._served_at = url
         (self.path / "address.txt").write_text(url, encoding="utf-8")

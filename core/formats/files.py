@@ -52,7 +52,7 @@ class _Walk:
         with source.blamed():
             if path.is_dir():
                 for inner in sorted(path.rglob("*")):
-                    if inner.is_file() and not _hidden(relative := inner.relative_to(path)):
+                    if inner.is_file() and not is_hidden(relative := inner.relative_to(path)):
                         self.add_path(inner, f"{name}/{relative.as_posix()}", chosen=False)
                 return
             if path.stat().st_size > limits.MAX_UNPACKED_BYTES:
@@ -84,7 +84,7 @@ class _Walk:
 
     def add_member(self, outer: Source, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> None:
         name = member.filename.replace("\\", "/").lstrip("/")
-        if name.endswith("/") or _hidden(PurePath(name)):
+        if name.endswith("/") or is_hidden(PurePath(name)):
             return
         opener = partial(archive.open, member)
         source = Source(f"{outer.name}/{name}", outer.location / name, opener, self.report, chosen=False)
@@ -121,7 +121,7 @@ def _gunzipped(opener: Callable[[], IO[bytes]]) -> IO[bytes]:
     return cast(IO[bytes], stream)
 
 
-def _hidden(path: PurePath) -> bool:
+def is_hidden(path: PurePath) -> bool:
     return any(part.startswith((".", "~$", "__MACOSX")) and part != ".." for part in path.parts)
 
 

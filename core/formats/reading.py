@@ -10,7 +10,7 @@ from core.formats import native
 from core.formats.checks import checked, counted
 from core.formats.detection import detect
 from core.formats.draft import raw_document
-from core.formats.files import opened
+from core.formats.files import is_hidden, opened
 from core.formats.joining import joined
 from core.formats.problems import ContentError, UnclearColumnsError
 from core.formats.relations import declare, relations_in
@@ -31,7 +31,7 @@ from core.formats.tools import (
     webanno,
 )
 
-__all__ = ["COLUMN_ROLES", "FORMATS", "UnclearColumnsError", "read"]
+__all__ = ["COLUMN_ROLES", "FORMATS", "UnclearColumnsError", "read", "sort_out"]
 
 
 def _read_text(source: Source) -> Iterator[Passage]:
@@ -60,6 +60,7 @@ _CONTAINERS = ("parquet", "huggingface")
 
 FORMATS = (*_READERS, "tsv", "brat", *_CONTAINERS)
 
+_BRAT_CONFIGURATION, _RELATIONS_FILE = "annotation.conf", "relations.json"
 _SUFFIXES = {
     *("", ".txt", ".text", ".md", ".json", ".jsonl", ".ndjson", ".ann"),
     *(".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".arrow"),
@@ -117,20 +118,34 @@ def _passages(source: Source, format: str | None, text: Source | None) -> Iterat
 def _is_corpus(source: Source, format: str | None) -> bool:
     """Reads the files that define relations, and passes over what else lies around a corpus."""
     name = source.location.name
-    if name == "annotation.conf":
+    if name == _BRAT_CONFIGURATION:
         brat.read_configuration(source)
-    elif name == "relations.json" and not source.chosen:
+    elif name == _RELATIONS_FILE and not source.chosen:
         for relation in relations_in(source):
             declare(relation, source)
     elif source.chosen:
         return True
-    elif (
-        source.suffix not in _SUFFIXES or _ABOUT_A_CORPUS.fullmatch(name) or (format, source.suffix) == ("text", ".ann")
-    ):
+    elif _lies_around(source.location) or (format, source.suffix) == ("text", ".ann"):
         source.note("Files that are not a corpus or not in a known format, left out")
     else:
         return True
     return False
+
+
+def _lies_around(path: PurePath) -> bool:
+    return path.suffix.lower() not in _SUFFIXES or bool(_ABOUT_A_CORPUS.fullmatch(path.name))
+
+
+def sort_out(files: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """Of a folder's files that came one by one, as from a browser: the corpus, and the relations files."""
+    corpus = [
+        file
+        for file in files
+        if not is_hidden(PurePath(file.name))
+        and file.name != _RELATIONS_FILE
+        and (file.name == _BRAT_CONFIGURATION or file.suffix.lower() in (".gz", ".zip") or not _lies_around(file))
+    ]
+    return corpus, [file for file in files if file.name == _RELATIONS_FILE]
 
 
 def _brat_texts(sources: Sequence[Source]) -> dict[Source, Source]:

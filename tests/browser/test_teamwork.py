@@ -39,6 +39,8 @@ def test_a_folder_of_plain_text_becomes_triples(team, visit, tmp_path):
     (folder := tmp_path / "notes").mkdir()
     (folder / "one.txt").write_text("It began in spring. Ada Quill founded Acme in a shed. Nobody noticed.")
     (folder / ".DS_Store").write_bytes(bytes(64))
+    (folder / "README.md").write_text("These are notes. Keep them.")
+    (folder / "relations.json").write_text(json.dumps([{"name": "rivals", "description": "the firms compete"}]))
     (tmp_path / "terms.txt").write_text("Ada Quill\tPER\nAcme\tORG\n")
     page = visit("ada", "Data")
     page.locator("input[webkitdirectory]").set_input_files(folder)
@@ -46,7 +48,7 @@ def test_a_folder_of_plain_text_becomes_triples(team, visit, tmp_path):
     page.get_by_role("button", name="Entities in raw text").click()
     page.get_by_label("Entity model").fill("none")
     page.locator("#terms-file input[type=file]").set_input_files(tmp_path / "terms.txt")
-    expect(page.locator(".file-preview")).to_have_count(2)
+    expect(page.locator(".file-preview")).to_have_count(3)
     page.get_by_role("button", name="Import", exact=True).click()
     tab(page, "Label")
     press(page, "c")
@@ -59,6 +61,7 @@ def test_a_folder_of_plain_text_becomes_triples(team, visit, tmp_path):
         page.get_by_role("button", name="Download", exact=True).click()
     triple = json.loads(download.value.path().read_text())
     assert (triple["head"], triple["relation"], triple["tail"]) == ("Acme", "founded by", "Ada Quill")
+    assert team.relation_id("rivals")
 
 
 def test_unclear_columns_are_picked_before_anything_is_stored(team, visit, tmp_path):

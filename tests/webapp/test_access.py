@@ -180,3 +180,9 @@ def test_deleting_a_project_asks_first_and_can_be_undone(site):
         team.import_demo(1)
     projects.restore(site.home, project.id)
     assert team.export() == before
+
+
+def test_a_server_keeps_its_address_when_another_starts(home):
+    home.address = "https://labels.example.org"
+    Home(home.path).address = "http://127.0.0.1:7861"
+    assert (home.address, Home(home.path).address) == ("https://labels.example.org", "http://127.0.0.1:7861")

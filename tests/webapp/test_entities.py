@@ -5,7 +5,7 @@ from core.formats.reading import read
 from core.rawtext.terms import Term
 from db.projects import EntityFinding
 from tests.support import RELATIONS, Team
-from webapp.services import cards, entities, importing
+from webapp.services import asking, cards, entities, importing
 from webapp.services.entities import EntityEdit, LabelsAtStakeError
 
 TEXT = "Ada Quill, born in Leeds, founded Acme."
@@ -119,3 +119,9 @@ def test_an_answer_that_comes_after_its_entity_was_deleted_is_kept_and_its_autho
         team.answer("bo", {"id": late}, ("born in", False))
     edit(team, 2, None, LEEDS)
     assert ("Ada", "born in", "Leeds") in exported(team)[1]
+
+
+def test_the_limit_on_pairs_to_predict_counts_those_of_found_entities(team):
+    team.import_rows([], entity_finding=EntityFinding(None, (Term("aspirin", "drug"),)))
+    with team.working(), pytest.raises(RelmarkError, match="2,000 pairs"):
+        asking.ask(team.home, team.project.id, "predict", rows=[{"text": "aspirin, " * 20}] * 11)

@@ -19,7 +19,6 @@ router = APIRouter(prefix="/api/projects/{project}", tags=["Models"])
 
 # The worker that predicts also ranks the annotators' cards.
 _MAX_ROWS = 200
-_MAX_PAIRS = 2000
 _MAX_CHARACTERS = 100_000
 
 
@@ -31,11 +30,8 @@ class PredictBody(Body):
 def predict(member: Reviewer, body: PredictBody) -> dict[str, Any]:
     """The rows with the relations that the project's models assert. Rows without entities get them found."""
     passages = [from_row(row, Report(), f"row {number}") for number, row in enumerate(body.rows, 1)]
-    pairs = sum(passage.pair_count for passage in passages)
-    if pairs > _MAX_PAIRS or sum(len(passage.text) for passage in passages) > _MAX_CHARACTERS:
-        raise RelmarkError(
-            f"A request can hold {_MAX_PAIRS:,} pairs and {_MAX_CHARACTERS:,} characters. Send fewer rows."
-        )
+    if sum(len(passage.text) for passage in passages) > _MAX_CHARACTERS:
+        raise RelmarkError(f"A request can hold {_MAX_CHARACTERS:,} characters. Send fewer rows.")
     return {"rows": asking.ask(member.home, member.project.id, "predict", rows=body.rows)}
 
 

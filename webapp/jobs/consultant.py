@@ -10,7 +10,7 @@ from core.active.queueing import MAX_CANDIDATES, sample_of_sentences
 from core.active.suggester import MAX_LEARNED_LABELS, Suggester
 from core.classes import Floats, Indices, by_relation
 from core.corpus import Choice, Relation
-from core.errors import NotFoundError
+from core.errors import NotFoundError, RelmarkError
 from core.formats.native import from_row, to_row
 from core.formats.report import Report
 from core.zeroshot.index import DescriptionIndex
@@ -26,6 +26,7 @@ CLOSE_AGGREGATION = 0.8
 _MATCHES = 10
 RETRIEVED = 500
 _INDEXED_AT_ONCE = 20_000
+_MAX_PREDICTED_PAIRS = 2000
 _CONFIDENT = 0.6
 _MAX_LISTED = 200
 
@@ -124,7 +125,10 @@ class Consultant:
     def predict(self, rows: list[Any]) -> Any:
         with self.curator.home.db.read() as connection:
             finding = projects.entity_finding(connection, self.curator.project.id)
-        given = with_entities((from_row(row, Report(), f"row {number}") for number, row in enumerate(rows, 1)), finding)
+        passages = (from_row(row, Report(), f"row {number}") for number, row in enumerate(rows, 1))
+        given = list(with_entities(passages, finding))
+        if sum(passage.pair_count for passage in given) > _MAX_PREDICTED_PAIRS:
+            raise RelmarkError(f"A request can hold {_MAX_PREDICTED_PAIRS:,} pairs. Send fewer rows.")
         return [to_row(passage, predicted=True) for passage in self.curator.predictor().predict(given)]
 
     def index_some(self) -> bool:

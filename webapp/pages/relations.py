@@ -73,7 +73,8 @@ def build(wiring: Wiring, tab: gr.Tab) -> None:
     def fill_form(member: Member, row: list[int]) -> list[Any]:
         every = relations.every(member)
         stored = next((stored for stored in every if stored.id == row[0]), None)
-        return _form(stored, [other for other in every if other != stored and other.state == "offered"])
+        may_merge = member.role >= Role.REVIEWER
+        return _form(stored, [other for other in every if may_merge and other != stored and other.state == "offered"])
 
     def clear_form(member: Member) -> list[Any]:
         return [listing(member), *_form(None, [])]
@@ -132,7 +133,7 @@ def _form(stored: StoredRelation | None, others: list[StoredRelation]) -> list[A
         gr.Button("Save changes" if editing else "Add relation"),
         gr.Button(_CHANGE_OF_STATE[stored.state if stored else "offered"], visible=editing),
         gr.Button(visible=stored is not None and stored.state == "proposed"),
-        gr.Accordion(visible=editing),
+        gr.Accordion(visible=bool(others)),
         gr.Dropdown([(other.name, other.id) for other in others], value=None),
         "",
     ]

@@ -10,7 +10,7 @@ from typing import Any
 import gradio as gr
 
 from core.errors import RelmarkError
-from core.formats.reading import COLUMN_ROLES, UnclearColumnsError, read
+from core.formats.reading import COLUMN_ROLES, UnclearColumnsError, read, sort_out
 from core.formats.relations import read_relations
 from core.rawtext.entities import DEFAULT_MODEL
 from db.users import Role
@@ -81,9 +81,9 @@ def build(wiring: Wiring) -> None:
         unpicked = {picker: gr.Row(visible=False), **dict.fromkeys(columns)}
         return unpicked | preview(member, files, text, *[None] * len(columns))
 
-    def take_folder(member: Member, files: list[str] | None) -> list[str]:
-        """A browser sends a folder's hidden files too."""
-        return [file for file in files or () if not Path(file).name.startswith(".")]
+    def take_folder(member: Member, files: list[str] | None) -> dict[Any, Any]:
+        texts, relation_files = ([*map(str, some)] for some in sort_out([*map(Path, files or ())]))
+        return {corpus: texts} | ({described: relation_files} if relation_files else {})
 
     def import_files(member: Member, files: list[str], text: str, *values: Any) -> dict[Any, Any]:
         relation_files, bare, model_name, term_files, whose, is_test, *headers = values
@@ -111,7 +111,7 @@ def build(wiring: Wiring) -> None:
     role, previewed = Role.ADMIN, [outcome, picker, *columns]
     chosen = [corpus.change, pasted.change]
     wiring.for_member(role, chosen, preview_anew, [corpus, pasted], previewed, trigger_mode="always_last")
-    wiring.for_member(role, folder.upload, take_folder, [folder], [corpus])
+    wiring.for_member(role, folder.upload, take_folder, [folder], [corpus, described])
     picked = [column.select for column in columns]
     wiring.for_member(role, picked, preview, [corpus, pasted, *columns], previewed, trigger_mode="always_last")
     inputs = [corpus, pasted, described, without_labels, model, terms, annotator, as_test, *columns]
