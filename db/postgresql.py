@@ -28,6 +28,9 @@ class Postgresql(Database):
             parsed = None
         if parsed is None or parsed.get_backend_name() not in ("postgres", "postgresql"):
             raise RelmarkError("The database URL must look like postgresql://USER:PASSWORD@HOST/DATABASE.")
+        if "@" in (parsed.host or ""):
+            # An error about that host would print the end of the password.
+            raise RelmarkError("In the database URL's password, write @ as %40.")
         engine = create_engine(
             parsed.set(drivername="postgresql+psycopg"),
             connect_args={"autocommit": True, "connect_timeout": 10, "client_encoding": "utf8"},

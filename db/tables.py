@@ -86,6 +86,11 @@ def _reference(name: str, table: str, nullable: bool = False, **options: Any) ->
     return Column(name, Integer, ForeignKey(f"{table}.id"), nullable=nullable, **options)
 
 
+def _in_project(table: str) -> tuple[Column[int], Index]:
+    """Without the id in the index, PostgreSQL would look for a project's newest rows among those of all."""
+    return _reference("project_id", "projects"), Index(f"ix_{table}_project_id", "project_id", "id")
+
+
 def _partial_index(name: str, where: str, *columns: str) -> Index:
     return Index(name, *columns, sqlite_where=text(where), postgresql_where=text(where))
 
@@ -182,7 +187,7 @@ entity_finders = Table(
 
 passages = _table(
     "passages",
-    _reference("project_id", "projects", index=True),
+    *_in_project("passages"),
     Column("text", Text, nullable=False),
     # NULL until the entities have been found.
     Column("entities", Json),
@@ -216,7 +221,7 @@ revisions = _table(
 # The entities of a passage as they were before each edit.
 edits = _table(
     "edits",
-    _reference("project_id", "projects", index=True),
+    *_in_project("edits"),
     _reference("passage_id", "passages"),
     _reference("user_id", "users"),
     Column("entities", Json, nullable=False),
@@ -226,7 +231,7 @@ edits = _table(
 
 pairs = _table(
     "pairs",
-    _reference("project_id", "projects", index=True),
+    *_in_project("pairs"),
     _reference("passage_id", "passages"),
     Column("first", Integer, nullable=False),
     Column("second", Integer, nullable=False),
@@ -241,7 +246,7 @@ pairs = _table(
 # Rows are only added. A change is a new row, and the annotator's earlier one stops being current.
 labels = _table(
     "labels",
-    _reference("project_id", "projects", index=True),
+    *_in_project("labels"),
     _reference("pair_id", "pairs", index=True),
     # An imported label has no user, and the name that its file gave, if any.
     _reference("user_id", "users", nullable=True),

@@ -70,7 +70,7 @@ class Simulation:
     def __init__(self, start: Predictor, pool: Gold, strategy: Strategy, seed: int) -> None:
         self.predictor, self.pool, self.strategy, self.seed = start, pool, strategy, seed
         self.generator = np.random.default_rng(seed)
-        # Stands for the ids that a database would give, which set the order of the audit cards.
+        # Stands for the ids that a database would give, which set the order of the audit cards and the lots.
         self.ids = self.generator.permutation(len(pool.pairs))
         self.answered = np.zeros(0, dtype=np.int64)
         self.few_shot_scores = np.zeros((0, 0), dtype=np.float32)
@@ -120,6 +120,6 @@ class Simulation:
         rows = np.setdiff1d(pool.labelled, self.answered)
         rows = rows[sample_of_sentences(pool.passages[rows], MAX_CANDIDATES)]
         opinion = few_shot.opinion(self.few_shot_scores[rows]) if few_shot else None
-        scores = self.strategy(suggester.candidates(pool.vectors[rows], opinion), self.generator)
+        scores = self.strategy(suggester.candidates(self.ids[rows], pool.vectors[rows], opinion), self.generator)
         done = len(self.answered), int(pool.audit[self.answered].sum())
         return rows[plan_queue(scores, pool.passages[rows], self.ids[rows], pool.audit[rows], QUEUE_LENGTH, *done)]

@@ -1,14 +1,15 @@
 """Which cards to ask about next. A strategy only scores; queueing.py makes a queue of the scores."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Self
 
 import numpy as np
 
 from core.active.information import Points, most_telling
 from core.active.queueing import scrambled
-from core.classes import Floats, Indices, by_relation
+from core.classes import Floats, Indices, Mask, by_relation
 from core.zeroshot.vectors import PairVectors, unit_parts
 
 MAX_REMEMBERED = 800
@@ -35,13 +36,23 @@ class Candidates(Assessed):
     examples: Indices
     """Labelled examples of each relation so far."""
     labelled: Assessed
+    ids: Indices
+
+    def among(self, rows: Mask) -> Self:
+        return replace(self, vectors=self.vectors[rows], probabilities=self.probabilities[rows], ids=self.ids[rows])
+
+    @property
+    def lots(self) -> Floats:
+        """In (0, 1], and the same at each ranking: the head of the queue must last until the slow model has read it."""
+        # Once scrambled, the ids already choose the sample that competes.
+        return (((scrambled(scrambled(self.ids)) & 0xFFFFFF) + 1) / 2**24).astype(np.float32)
 
 
 Strategy = Callable[[Candidates, np.random.Generator], Floats]
 
 
 def random(candidates: Candidates, generator: np.random.Generator) -> Floats:
-    return generator.random(len(candidates.probabilities), dtype=np.float32)
+    return candidates.lots
 
 
 def margin(candidates: Candidates, generator: np.random.Generator) -> Floats:
@@ -53,7 +64,7 @@ def margin(candidates: Candidates, generator: np.random.Generator) -> Floats:
 
 def mixed(candidates: Candidates, generator: np.random.Generator) -> Floats:
     """The cards that say most of the corpus, and among them likely examples of relations that have too few."""
-    doubt: Floats = margin(candidates, generator) / 4 + _LEAST_DOUBT
+    doubt = (margin(candidates, generator) / 4 + _LEAST_DOUBT).astype(np.float32)
     if not len(doubt):
         return doubt
     telling, hunted = _telling(candidates, doubt), _hunted(candidates)
@@ -68,9 +79,7 @@ def mixed(candidates: Candidates, generator: np.random.Generator) -> Floats:
 
 def _telling(candidates: Candidates, doubt: Floats) -> Iterator[int]:
     """A shortlist, drawn by doubt, offers the cards and stands for the corpus: priority sampling (Duffield et al.)."""
-    # A pair always draws the same lot, so that the head of the queue lasts until the slow model has read it.
-    fingerprints = np.ascontiguousarray(candidates.vectors["parts"][:, :4, :2]).reshape(-1, 8).view(np.int64)[:, 0]
-    priorities = doubt * 2.0**64 / (scrambled(fingerprints).view(np.uint64) + 1.0)
+    priorities = doubt / candidates.lots
     rows = np.argsort(-priorities)[:_SHORTLIST]
     stands_for = np.maximum(doubt[rows], priorities[rows[-1]] if len(rows) < len(doubt) else 0, dtype=np.float32)
     centre = unit_parts(candidates.vectors[:: 1 + len(doubt) // _SHORTLIST]).mean(dim=0)

@@ -121,10 +121,10 @@ class Suggester:
         chosen[:, 1:] &= likelier_way
         return chosen
 
-    def candidates(self, vectors: PairVectors, opinion: FewShotOpinion | None = None) -> Candidates:
+    def candidates(self, ids: Indices, vectors: PairVectors, opinion: FewShotOpinion | None = None) -> Candidates:
         learned = vectors[:0] if self._learned is None else self._learned[-MAX_REMEMBERED:]
         labelled = Assessed(learned, self.probabilities(learned))
-        return Candidates(vectors, self.probabilities(vectors, opinion), self.examples, labelled)
+        return Candidates(vectors, self.probabilities(vectors, opinion), self.examples, labelled, ids)
 
     def suggestions(self, probabilities: Floats, few_shot_classes: Sequence[int] = ()) -> list[Suggestion]:
         """The top of one pair's list. `few_shot_classes` are those that the prompt-tuned model scored."""

@@ -6,6 +6,7 @@ from itertools import groupby
 import pytest
 from sqlalchemy import select
 
+from core.active.strategies import STRATEGIES
 from core.corpus import Relation
 from core.errors import ForbiddenError, NotFoundError, RelmarkError
 from db import tables
@@ -187,3 +188,22 @@ def test_lost_vectors_are_encoded_again(team):
     team.worker = None
     team.work()
     assert len(team.cards("ann")) == sum(len(list(passage.pairs())) for passage in PASSAGES[:40])
+
+
+def test_random_cards_keep_their_order_from_one_ranking_to_the_next(team):
+    team.set_rules(strategy="random")
+    team.work()
+    curator = team.worker._consultants[team.project.id].curator
+    before, curator.urgent = curator.head.tolist(), True
+    team.work()
+    assert curator.head.tolist() == before != sorted(before)
+
+
+def test_skipped_cards_take_no_place_in_the_strategys_plan(team, monkeypatch):
+    team.work()
+    skipped, offered = team.cards("ann", 5), []
+    for card in skipped:
+        team.answer("ann", card, kind="skip")
+    monkeypatch.setitem(STRATEGIES, "mixed", lambda cards, _: offered.extend(cards.ids) or cards.lots)
+    team.work()
+    assert offered and not {card["id"] for card in skipped} & set(offered)

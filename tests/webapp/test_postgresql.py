@@ -90,3 +90,21 @@ def test_two_servers_share_a_project_and_one_takes_over_the_jobs(team):
     finally:
         for server in servers:
             server.kill()
+
+
+@pytest.mark.database("postgresql")
+def test_a_home_and_its_database_are_not_parted(team, postgresql, tmp_path):
+    team.work()
+    url = (team.home.path / "database-url.txt").read_text()
+    with pytest.raises(RelmarkError, match="has a home other than"):
+        moving.use_postgresql(tmp_path / "mistyped", url)
+    with pytest.raises(RelmarkError, match="home of another"):
+        moving.use_postgresql(team.home.path, postgresql.new_database())
+    moving.use_postgresql(team.home.path, url.replace("postgresql:", "postgres:"))
+    assert Team(Home(team.home.path)).export() == team.export()
+
+
+def test_no_part_of_a_password_is_taken_for_a_host(tmp_path):
+    with pytest.raises(RelmarkError, match="%40") as raised:
+        moving.use_postgresql(tmp_path, "postgresql://relmark:some@secret@localhost/relmark")
+    assert "secret" not in str(raised.value)

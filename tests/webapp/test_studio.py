@@ -66,7 +66,9 @@ def test_a_new_relation_reopens_the_answers_that_it_changes(team):
     assert team.final(right[0]) == []
 
 
-def test_a_changed_meaning_reopens_the_relations_own_labels(team):
+@pytest.mark.parametrize("at_once", [10_000, 15])
+def test_a_changed_meaning_reopens_the_relations_own_labels(team, monkeypatch, at_once):
+    monkeypatch.setattr("webapp.jobs.reopening._ANSWERS_AT_ONCE", at_once)
     born = [card["id"] for card in team.label_all("ann") if "born in" in dict(gold(card))]
     relations.edit(
         team.member("rae"), team.relation_id("born in"), replace(STUDIED_AT, name="went to"), new_meaning=True

@@ -146,3 +146,11 @@ def test_running_out_of_memory_is_explained(team, monkeypatch):
     monkeypatch.setattr(train, "retrain", lambda *arguments: torch.empty(1 << 50))
     run = train_here(team.home, team.project.id, quiet)
     assert (run.state, run.message[:25]) == ("failed", "The job ran out of memory")
+
+
+def test_a_saved_model_is_the_same_whether_or_not_a_worker_has_encoded_the_pairs(home):
+    team = Team(home)
+    team.import_demo(120)
+    before = predict.from_project(home, team.project)[0].suggester.adaptation
+    team.work()
+    assert before.bias.allclose(predict.from_project(home, team.project)[0].suggester.adaptation.bias)

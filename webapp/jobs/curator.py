@@ -18,6 +18,7 @@ from webapp.jobs import models
 from webapp.jobs.lessons import lessons
 from webapp.jobs.pool import Pool
 from webapp.jobs.ranking import Ranker
+from webapp.jobs.reopening import Reopener
 
 _FEW_SHOT_HEAD = 300
 _FEW_SHOT_PER_STEP = 16
@@ -39,6 +40,7 @@ class Curator:
         self.leases_when_ranked = 0
         self.ranked_at = self.rest_until = 0.0
         self.offered: list[StoredRelation] = []
+        self.reopener = Reopener(self.pool, self.offered)
         self.suggester: Suggester | None = None
         self._predecessor: Suggester | None = None
         self.adapted_to = 0
@@ -79,7 +81,7 @@ class Curator:
         encoded = int(self.pool.ready.sum())
         grown = encoded > 2 * self.adapted_to or (encoded > 1.05 * self.adapted_to and self.pool.encoded.all())
         if grown:
-            self.suggester.adapt(self.pool.sample())
+            self.suggester.adapt(self.pool.sample(self.pool.encoded))
             self.adapted_to = encoded
         if self.untaught or grown:
             rows, targets = lessons(self.pool, self.offered, self.pool.ready)
@@ -105,8 +107,9 @@ class Curator:
             offered = relations.offered(connection, self.project.id)
         if offered != self.offered:
             self._predecessor = self.suggester
-            self.suggester = models.suggester_for(self.pool, offered) if offered else None
+            self.suggester = models.suggester_for(self.pool, offered, self.pool.encoded) if offered else None
             self.offered, self.adapted_to = offered, int(self.pool.ready.sum())
+            self.reopener = Reopener(self.pool, offered)
         try:
             self.few_shot = models.live_few_shot(self.home, self.project, self.offered)
         except RelmarkError as error:
@@ -149,14 +152,14 @@ class Curator:
         entries: queue.Entries = {}
         if self.suggester:
             ranker = Ranker(self.project, self.pool, self.offered, self.predictor().suggester, self.opinion)
-            entries = ranker.entries(leased, self.generator)
+            entries = ranker.entries(leased, self.reopener.rows(self.suggester), self.generator)
         with self.home.db.write() as connection:
             queue.replace(connection, self.project.id, entries)
             encoded = int(self.pool.ready.sum())
             state = {"queue_revision": self.project.revision, "encoded_count": encoded, "problem": self.problem}
             projects.change(connection, self.project.id, **state)
         self.head = self.pool.rows_of(list(entries)[: len(leased) + _FEW_SHOT_HEAD])
-        self.urgent = self.outdated = False
+        self.urgent, self.outdated = False, not self.reopener.has_seen_all
         self.leases_when_ranked, self.ranked_at = len(leased), monotonic()
         # Ranking takes at most half of the time, which leaves the rest to encoding and to the web process.
         self.rest_until = 2 * self.ranked_at - started

@@ -4,8 +4,11 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
+
 from core.active.predictor import FewShot, Predictor
 from core.active.suggester import Suggester
+from core.classes import Mask
 from core.corpus import Relation
 from core.errors import RelmarkError
 from core.fewshot.model import PromptModel
@@ -26,12 +29,12 @@ def entity_types_for(home: Home, project_id: int, described: Iterable[Relation])
         return passages.entity_types(connection, project_id)
 
 
-def suggester_for(pool: Pool, offered: Sequence[StoredRelation]) -> Suggester:
+def suggester_for(pool: Pool, offered: Sequence[StoredRelation], among: Mask) -> Suggester:
     """From the descriptions and the corpus, before any label."""
     described = [stored.relation for stored in offered]
     types = entity_types_for(pool.home, pool.project_id, described)
     suggester = Suggester(DescriptionIndex(pool.base, described, types))
-    suggester.adapt(pool.sample())
+    suggester.adapt(pool.sample(among))
     return suggester
 
 
@@ -62,6 +65,6 @@ def project_predictor(home: Home, project: Project, pool: Pool) -> tuple[list[St
     if not offered:
         raise RelmarkError(f"The project {project.name!r} has no relations. Describe one first.")
     rows, targets = lessons(pool, offered, pool.learnable)
-    vectors, suggester = pool.vectors(rows), suggester_for(pool, offered)
+    vectors, suggester = pool.vectors(rows), suggester_for(pool, offered, np.ones_like(pool.encoded))
     suggester.learn(vectors, targets)
     return offered, Predictor(pool.base, suggester, live_few_shot(home, project, offered))

@@ -139,9 +139,9 @@ class Pool:
         self.encoded[missing] = True
         return self.store.read(self.table["key"][rows])
 
-    def sample(self) -> PairVectors:
-        """Of the pairs that are encoded, to adapt the descriptions to."""
-        rows = np.flatnonzero(self.ready & ~self.table["test"])
+    def sample(self, among: Mask) -> PairVectors:
+        """To adapt the descriptions to."""
+        rows = np.flatnonzero(among & ~self.table["removed"] & ~self.table["test"])
         return self.vectors(rows[sample_of_sentences(self.table["passage"][rows], SAMPLE_PAIRS)])
 
     def encode_some(self) -> Indices:

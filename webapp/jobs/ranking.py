@@ -9,15 +9,12 @@ import numpy as np
 from core.active.queueing import MAX_CANDIDATES, QUEUE_LENGTH, plan_queue, sample_of_sentences
 from core.active.strategies import STRATEGIES, Strategy, mixed, only
 from core.active.suggester import FewShotOpinion, Suggester, Suggestion
-from core.classes import Floats, Indices, Mask, by_relation
+from core.classes import Floats, Indices, Mask
 from db.projects import Project
 from db.queue import Entries, Entry
 from db.relations import StoredRelation
 from webapp.jobs.pool import Pool
 
-_GAINED_FROM = 0.5
-# A label in an old meaning is exported under the new one, so it reopens unless it surely still holds.
-_KEPT_FROM = 0.95
 _MIN_LANE = 100
 
 
@@ -35,11 +32,11 @@ class Ranker:
     suggester: Suggester
     opinion: Callable[[Indices], FewShotOpinion | None]
 
-    def entries(self, leased: Sequence[int], generator: np.random.Generator) -> Entries:
+    def entries(self, leased: Sequence[int], reopened: Indices, generator: np.random.Generator) -> Entries:
         """Each assignee's cards, and those open to all, are ranked apart, so that nobody's crowd out another's."""
         table = self.pool.table
         wanted, held = self.pool.open, np.isin(table["id"], leased)
-        wanted[self._reopened()] = True
+        wanted[reopened] = True
         assignees = np.unique(table["assignee"][wanted])
         lanes = [self._lane(wanted & (table["assignee"] == one), held, len(assignees), generator) for one in assignees]
         ranked = sorted((place, *entry) for lane in lanes for place, entry in enumerate(lane.items()))
@@ -52,11 +49,12 @@ class Ranker:
         rows = rows[sample_of_sentences(table["passage"][rows], most)]
         rows = np.append(np.flatnonzero(always), rows)
         cards, opinion = table[rows], self.opinion(rows)
-        candidates = self.suggester.candidates(self.pool.vectors(rows), opinion)
-        probabilities, worth = candidates.probabilities, self._strategy()(candidates, generator)
+        candidates = self.suggester.candidates(cards["id"], self.pool.vectors(rows), opinion)
+        probabilities, worth = candidates.probabilities, np.zeros(len(rows), dtype=np.float32)
+        worth[~cards["skipped"]] = self._strategy()(candidates.among(~cards["skipped"]), generator)
         worth[cards["final"] > 0] = worth.max()
         # What one person skipped waits at the back, or it could fill their whole queue.
-        worth[cards["skipped"]] *= 1e-6
+        worth[cards["skipped"]] = -1
         length = int(held[rows].sum()) + max(QUEUE_LENGTH // lanes, _MIN_LANE)
         done = int(table["served"].sum()), int((table["served"] & table["audit"]).sum())
         sampled = cards["audit"] & (cards["final"] == 0) & ~cards["skipped"]
@@ -81,27 +79,3 @@ class Ranker:
             if self.project.strategy == "only" and numbers
             else STRATEGIES.get(self.project.strategy, mixed)
         )
-
-    def _reopened(self) -> Indices:
-        """The answers that a relation which is newer than them, or has a new meaning, probably changes."""
-        table = self.pool.table
-        offered_after = np.array([stored.offered_after for stored in self.offered])
-        stale = self.pool.ready & ~table["test"] & (table["final"] > 0) & (table["final"] <= offered_after.max())
-        rows = np.flatnonzero(stale)
-        if not len(rows):
-            return rows
-        rows = rows[sample_of_sentences(table["passage"][rows], MAX_CANDIDATES)]
-        numbers = {stored.id: number for number, stored in enumerate(self.offered)}
-        has = np.zeros((len(rows), len(numbers), 2), dtype=bool)
-        for place, final in enumerate(self.pool.finals(rows)):
-            for relation_id, reverse in final.meaning:
-                if relation_id in numbers:
-                    has[place, numbers[relation_id], int(reverse)] = True
-        chances = by_relation(self.suggester.probabilities(self.pool.vectors(rows)))
-        given = table["final"][rows, None]
-        gained = (chances.sum(axis=2) >= _GAINED_FROM) & ~has.any(axis=2) & (given <= offered_after)
-        lost = (has & (chances < _KEPT_FROM)).any(axis=2) & (
-            given <= [stored.redefined_after for stored in self.offered]
-        )
-        reopened: Indices = rows[(gained | lost).any(axis=1)]
-        return reopened

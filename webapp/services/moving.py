@@ -35,7 +35,15 @@ def use_postgresql(home_path: Path, url: str) -> None:
         with Sqlite(home_path / DATABASE_NAME).read() as connection:
             if not is_empty(connection):
                 raise RelmarkError(f"{home_path} holds a SQLite database. Move it with `relmark move-database URL`.")
-    Postgresql(url).engine.dispose()
+    database = Postgresql(url)
+    with database.read() as connection:
+        in_use = not is_empty(connection)
+    database.engine.dispose()
+    # A home's models and locks are only good for its own database.
+    if in_use and not note.exists():
+        raise RelmarkError(f"That database has a home other than {home_path}. If it is lost, put the URL in {note}.")
+    if note.exists() and not in_use and (home_path / "vectors").exists():
+        raise RelmarkError(f"That database is empty, and {home_path} is the home of another. Give a new --home.")
     _note(home_path, url)
 
 

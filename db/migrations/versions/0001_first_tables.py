@@ -103,7 +103,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("project_id", "fingerprint", name=op.f("uq_passages_project_id_fingerprint")),
         sqlite_autoincrement=True,
     )
-    op.create_index(op.f("ix_passages_project_id"), "passages", ["project_id"], unique=False)
+    op.create_index("ix_passages_project_id", "passages", ["project_id", "id"], unique=False)
     op.create_index(
         "ix_passages_raw",
         "passages",
@@ -193,7 +193,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_edits")),
         sqlite_autoincrement=True,
     )
-    op.create_index(op.f("ix_edits_project_id"), "edits", ["project_id"], unique=False)
+    op.create_index("ix_edits_project_id", "edits", ["project_id", "id"], unique=False)
     op.create_table(
         "revisions",
         sa.Column("id", INTEGER, nullable=False),
@@ -223,7 +223,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("passage_id", "first", "second", name=op.f("uq_pairs_passage_id_first_second")),
         sqlite_autoincrement=True,
     )
-    op.create_index(op.f("ix_pairs_project_id"), "pairs", ["project_id"], unique=False)
+    op.create_index("ix_pairs_project_id", "pairs", ["project_id", "id"], unique=False)
     op.create_index(
         "ix_pairs_waiting",
         "pairs",
@@ -280,7 +280,7 @@ def upgrade() -> None:
         postgresql_where=sa.text("user_id IS NOT NULL"),
     )
     op.create_index(op.f("ix_labels_pair_id"), "labels", ["pair_id"], unique=False)
-    op.create_index(op.f("ix_labels_project_id"), "labels", ["project_id"], unique=False)
+    op.create_index("ix_labels_project_id", "labels", ["project_id", "id"], unique=False)
     op.create_table(
         "leases",
         sa.Column("pair_id", INTEGER, nullable=False),

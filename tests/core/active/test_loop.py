@@ -32,7 +32,7 @@ def predictor(base):
 def candidates_of(vectors, probabilities, examples, labelled=None):
     labelled = vectors[:0] if labelled is None else labelled
     known = Assessed(labelled, np.resize(probabilities[:1], (len(labelled), probabilities.shape[1])))
-    return Candidates(vectors, probabilities, np.array(examples), known)
+    return Candidates(vectors, probabilities, np.array(examples), known, np.arange(len(vectors)))
 
 
 def first_ten(candidates):

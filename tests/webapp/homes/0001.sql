@@ -44,7 +44,7 @@ CREATE TABLE edits (
 	CONSTRAINT fk_edits_project_id FOREIGN KEY(project_id) REFERENCES projects (id), 
 	CONSTRAINT fk_edits_user_id FOREIGN KEY(user_id) REFERENCES users (id)
 );
-INSERT INTO "edits" VALUES(1,1,6,1,'[[0,8,"WORK",null,null],[29,37,"LOC",null,null],[69,75,"LOC",null,null]]','[]','2027-01-04 21:25:55.929418');
+INSERT INTO "edits" VALUES(1,1,6,1,'[[0,8,"WORK",null,null],[29,37,"LOC",null,null],[69,75,"LOC",null,null]]','[]','2027-01-04 21:33:20.441325');
 CREATE TABLE entity_finders (
 	project_id INTEGER NOT NULL, 
 	model TEXT, 
@@ -99,16 +99,16 @@ CREATE TABLE labels (
 	CONSTRAINT fk_labels_project_id FOREIGN KEY(project_id) REFERENCES projects (id), 
 	CONSTRAINT fk_labels_user_id FOREIGN KEY(user_id) REFERENCES users (id)
 );
-INSERT INTO "labels" VALUES(1,1,1,NULL,NULL,0,'answer',1,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL,'2027-01-04 21:25:47.402753');
-INSERT INTO "labels" VALUES(2,1,2,NULL,NULL,0,'answer',1,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL,'2027-01-04 21:25:47.402753');
-INSERT INTO "labels" VALUES(3,1,3,NULL,NULL,0,'answer',1,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL,'2027-01-04 21:25:47.402753');
-INSERT INTO "labels" VALUES(4,1,4,NULL,NULL,0,'answer',1,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL,'2027-01-04 21:25:47.402753');
-INSERT INTO "labels" VALUES(5,1,13,1,'ann',1,'answer',1,0,0,NULL,NULL,'[[null,false,0.46,"quick learner"],[7,false,0.241,"quick learner"],[3,false,0.202,"zero-shot"],[2,false,0.069,"quick learner"],[7,true,0.009,"quick learner"]]',0,1,0.46,NULL,'2027-01-04 21:25:55.901973');
-INSERT INTO "labels" VALUES(6,1,15,1,'ann',1,'answer',1,0,0,NULL,NULL,'[[null,false,0.67,"quick learner"],[3,true,0.23,"zero-shot"],[3,false,0.039,"zero-shot"],[7,true,0.018,"quick learner"],[7,false,0.011,"quick learner"]]',0,1,0.67,NULL,'2027-01-04 21:25:55.907989');
-INSERT INTO "labels" VALUES(7,1,14,1,'ann',1,'answer',1,0,0,NULL,NULL,'[[null,false,0.747,"quick learner"],[3,false,0.118,"zero-shot"],[7,false,0.069,"quick learner"],[2,false,0.032,"quick learner"],[8,true,0.009,"quick learner"]]',0,1,0.747,NULL,'2027-01-04 21:25:55.908652');
-INSERT INTO "labels" VALUES(8,1,13,2,'bo',1,'answer',1,0,0,NULL,NULL,'[[null,false,0.46,"quick learner"],[7,false,0.241,"quick learner"],[3,false,0.202,"zero-shot"],[2,false,0.069,"quick learner"],[7,true,0.009,"quick learner"]]',0,0,0.0,NULL,'2027-01-04 21:25:55.913155');
-INSERT INTO "labels" VALUES(9,1,13,3,'rae',2,'answer',1,0,0,NULL,NULL,'[[null,false,0.46,"quick learner"],[7,false,0.241,"quick learner"],[3,false,0.202,"zero-shot"],[2,false,0.069,"quick learner"],[7,true,0.009,"quick learner"]]',0,0,0.0,NULL,'2027-01-04 21:25:55.920999');
-INSERT INTO "labels" VALUES(10,1,15,2,'bo',1,'flag',1,0,0,'Unclear',NULL,'[[null,false,0.67,"quick learner"],[3,true,0.23,"zero-shot"],[3,false,0.039,"zero-shot"],[7,true,0.018,"quick learner"],[7,false,0.011,"quick learner"]]',0,NULL,NULL,NULL,'2027-01-04 21:25:55.924894');
+INSERT INTO "labels" VALUES(1,1,1,NULL,NULL,0,'answer',1,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL,'2027-01-04 21:33:11.923229');
+INSERT INTO "labels" VALUES(2,1,2,NULL,NULL,0,'answer',1,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL,'2027-01-04 21:33:11.923229');
+INSERT INTO "labels" VALUES(3,1,3,NULL,NULL,0,'answer',1,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL,'2027-01-04 21:33:11.923229');
+INSERT INTO "labels" VALUES(4,1,4,NULL,NULL,0,'answer',1,0,0,NULL,NULL,NULL,0,NULL,NULL,NULL,'2027-01-04 21:33:11.923229');
+INSERT INTO "labels" VALUES(5,1,13,1,'ann',1,'answer',1,0,0,NULL,NULL,'[[null,false,0.46,"quick learner"],[7,false,0.241,"quick learner"],[3,false,0.202,"zero-shot"],[2,false,0.069,"quick learner"],[7,true,0.009,"quick learner"]]',0,1,0.46,NULL,'2027-01-04 21:33:20.409906');
+INSERT INTO "labels" VALUES(6,1,15,1,'ann',1,'answer',1,0,0,NULL,NULL,'[[null,false,0.67,"quick learner"],[3,true,0.23,"zero-shot"],[3,false,0.039,"zero-shot"],[7,true,0.018,"quick learner"],[7,false,0.011,"quick learner"]]',0,1,0.67,NULL,'2027-01-04 21:33:20.411886');
+INSERT INTO "labels" VALUES(7,1,14,1,'ann',1,'answer',1,0,0,NULL,NULL,'[[null,false,0.747,"quick learner"],[3,false,0.118,"zero-shot"],[7,false,0.069,"quick learner"],[2,false,0.032,"quick learner"],[8,true,0.009,"quick learner"]]',0,1,0.747,NULL,'2027-01-04 21:33:20.412548');
+INSERT INTO "labels" VALUES(8,1,13,2,'bo',1,'answer',1,0,0,NULL,NULL,'[[null,false,0.46,"quick learner"],[7,false,0.241,"quick learner"],[3,false,0.202,"zero-shot"],[2,false,0.069,"quick learner"],[7,true,0.009,"quick learner"]]',0,0,0.0,NULL,'2027-01-04 21:33:20.421701');
+INSERT INTO "labels" VALUES(9,1,13,3,'rae',2,'answer',1,0,0,NULL,NULL,'[[null,false,0.46,"quick learner"],[7,false,0.241,"quick learner"],[3,false,0.202,"zero-shot"],[2,false,0.069,"quick learner"],[7,true,0.009,"quick learner"]]',0,0,0.0,NULL,'2027-01-04 21:33:20.429243');
+INSERT INTO "labels" VALUES(10,1,15,2,'bo',1,'flag',1,0,0,'Unclear',NULL,'[[null,false,0.67,"quick learner"],[3,true,0.23,"zero-shot"],[3,false,0.039,"zero-shot"],[7,true,0.018,"quick learner"],[7,false,0.011,"quick learner"]]',0,NULL,NULL,NULL,'2027-01-04 21:33:20.436975');
 CREATE TABLE leases (
 	pair_id INTEGER NOT NULL, 
 	project_id INTEGER NOT NULL, 
@@ -200,7 +200,7 @@ CREATE TABLE projects (
 	created_at DATETIME NOT NULL, 
 	CONSTRAINT uq_projects_name UNIQUE (name)
 );
-INSERT INTO "projects" VALUES(1,'news',9,'fast',NULL,'mixed',NULL,NULL,'Label what the sentence says.',0.0,2,0.0,0,0,NULL,18,7,15,9,NULL,'2027-01-04 21:25:47.367560');
+INSERT INTO "projects" VALUES(1,'news',9,'fast',NULL,'mixed',NULL,NULL,'Label what the sentence says.',0.0,2,0.0,0,0,NULL,18,7,15,9,NULL,'2027-01-04 21:33:11.880258');
 CREATE TABLE questions (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	project_id INTEGER NOT NULL, 
@@ -252,14 +252,14 @@ CREATE TABLE relations (
 	CONSTRAINT fk_relations_project_id FOREIGN KEY(project_id) REFERENCES projects (id), 
 	CONSTRAINT uq_relations_project_id_name UNIQUE (project_id, name)
 );
-INSERT INTO "relations" VALUES(1,1,'founded by','the organization was started by the person',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-04 21:25:47.371046');
-INSERT INTO "relations" VALUES(2,1,'born in','the person was born in the place',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-04 21:25:47.376058');
-INSERT INTO "relations" VALUES(3,1,'headquartered in','the organization has its head office in the place',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-04 21:25:47.376832');
-INSERT INTO "relations" VALUES(4,1,'created','the person wrote, composed, painted, designed or invented the work or product',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-04 21:25:47.377555');
-INSERT INTO "relations" VALUES(5,1,'acquired','the first organization bought or took over the second organization',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-04 21:25:47.378258');
-INSERT INTO "relations" VALUES(6,1,'married to','the two people are or were married to each other',1,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-04 21:25:47.378956');
-INSERT INTO "relations" VALUES(7,1,'died in','',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-04 21:25:47.393229');
-INSERT INTO "relations" VALUES(8,1,'makes','',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-04 21:25:47.393936');
+INSERT INTO "relations" VALUES(1,1,'founded by','the organization was started by the person',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-04 21:33:11.888054');
+INSERT INTO "relations" VALUES(2,1,'born in','the person was born in the place',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-04 21:33:11.889090');
+INSERT INTO "relations" VALUES(3,1,'headquartered in','the organization has its head office in the place',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-04 21:33:11.889846');
+INSERT INTO "relations" VALUES(4,1,'created','the person wrote, composed, painted, designed or invented the work or product',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-04 21:33:11.890553');
+INSERT INTO "relations" VALUES(5,1,'acquired','the first organization bought or took over the second organization',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-04 21:33:11.891262');
+INSERT INTO "relations" VALUES(6,1,'married to','the two people are or were married to each other',1,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-04 21:33:11.896043');
+INSERT INTO "relations" VALUES(7,1,'died in','',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-04 21:33:11.913320');
+INSERT INTO "relations" VALUES(8,1,'makes','',0,'[]','[]','[]','[]','offered',0,0,NULL,NULL,'2027-01-04 21:33:11.914045');
 CREATE TABLE revisions (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	project_id INTEGER NOT NULL, 
@@ -304,22 +304,22 @@ CREATE TABLE users (
 	created_at DATETIME NOT NULL, 
 	CONSTRAINT uq_users_name UNIQUE (name)
 );
-INSERT INTO "users" VALUES(1,'ann','$argon2id$v=19$m=65536,t=3,p=4$BMP1IF4eCi2PaxHJkI0taA$eLAEkbSiPtMe10gMdbEIJZL1Y/vTQlyfXfy8XSHdt4s',1,'2027-01-04 21:25:47.413690');
-INSERT INTO "users" VALUES(2,'bo',NULL,1,'2027-01-04 21:25:47.420830');
-INSERT INTO "users" VALUES(3,'rae',NULL,1,'2027-01-04 21:25:47.424758');
-INSERT INTO "users" VALUES(4,'ada',NULL,1,'2027-01-04 21:25:47.428750');
+INSERT INTO "users" VALUES(1,'ann','$argon2id$v=19$m=65536,t=3,p=4$M37q5fAg96gQbf7knCqh6g$Vq2pTfY98qfODCMJJYM2Lj/CZWWUm0iwRHJrmPmdoRI',1,'2027-01-04 21:33:11.938392');
+INSERT INTO "users" VALUES(2,'bo',NULL,1,'2027-01-04 21:33:11.944879');
+INSERT INTO "users" VALUES(3,'rae',NULL,1,'2027-01-04 21:33:11.948718');
+INSERT INTO "users" VALUES(4,'ada',NULL,1,'2027-01-04 21:33:11.952717');
 CREATE INDEX ix_grants_user_id ON grants (user_id);
-CREATE INDEX ix_passages_project_id ON passages (project_id);
+CREATE INDEX ix_passages_project_id ON passages (project_id, id);
 CREATE INDEX ix_passages_raw ON passages (project_id) WHERE entities IS NULL;
 CREATE INDEX ix_runs_project_id ON runs (project_id);
 CREATE INDEX ix_runs_state ON runs (state);
-CREATE INDEX ix_edits_project_id ON edits (project_id);
+CREATE INDEX ix_edits_project_id ON edits (project_id, id);
 CREATE INDEX ix_revisions_digest ON revisions (project_id, digest);
-CREATE INDEX ix_pairs_project_id ON pairs (project_id);
+CREATE INDEX ix_pairs_project_id ON pairs (project_id, id);
 CREATE INDEX ix_pairs_waiting ON pairs (project_id, waiting) WHERE waiting IS NOT NULL;
 CREATE INDEX ix_labels_by_user ON labels (user_id, project_id, current) WHERE user_id IS NOT NULL;
 CREATE INDEX ix_labels_pair_id ON labels (pair_id);
-CREATE INDEX ix_labels_project_id ON labels (project_id);
+CREATE INDEX ix_labels_project_id ON labels (project_id, id);
 CREATE INDEX ix_leases_holder ON leases (project_id, user_id, screen);
 CREATE INDEX ix_queue_order ON queue (project_id, rank);
 CREATE INDEX ix_choices_relation_id ON choices (relation_id);
