@@ -57,6 +57,10 @@ def active(connection: Connection) -> list[Run]:
     return fetch(connection, Run, select(runs).where(runs.c.state.in_(ACTIVE)).order_by(runs.c.id))
 
 
+def active_in(connection: Connection, project_id: int) -> Run | None:
+    return next((run for run in active(connection) if run.project_id == project_id), None)
+
+
 def change(connection: Connection, run_id: int, log: str = "", **values: Any) -> bool:
     """Change a run that has not ended, adding to its log. Returns whether there was one."""
     statement = update(runs).where(runs.c.id == run_id, runs.c.state.in_(ACTIVE))

@@ -38,6 +38,6 @@ def change(home: Home, project_id: int, profile: str) -> None:
     with home.db.write() as connection:
         if projects.get(connection, project_id).profile == profile:
             return
-        if any(run.project_id == project_id for run in runs.active(connection)):
+        if runs.active_in(connection, project_id):
             raise RelmarkError("This project is training. Wait for that run, or cancel it.")
         projects.revise(connection, project_id, profile=profile, encoded_count=0)

@@ -64,7 +64,7 @@ def fire_due(home: Home, moment: datetime) -> None:
 
 
 def _is_due(connection: Connection, schedule: Schedule, moment: datetime) -> bool:
-    busy = any(run.project_id == schedule.project_id for run in runs.active(connection))
+    busy = runs.active_in(connection, schedule.project_id)
     if busy or projects.get(connection, schedule.project_id).deleted_at:
         return False
     return schedule.due_at <= moment if schedule.due_at else _new_labels(connection, schedule) >= schedule.amount

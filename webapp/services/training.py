@@ -11,7 +11,7 @@ from webapp.home import Home
 
 def enqueue(connection: Connection, project_id: int, trigger: str) -> Run | None:
     """A project has one run at a time."""
-    if any(run.project_id == project_id for run in runs.active(connection)):
+    if runs.active_in(connection, project_id):
         return None
     last_label_id = labels.last_id(connection, project_id)
     return runs.create(
@@ -58,10 +58,10 @@ def log_line(message: str) -> str:
 
 def cancel(home: Home, project_id: int) -> None:
     with home.db.write() as connection:
-        active = [run for run in runs.active(connection) if run.project_id == project_id]
+        active = runs.active_in(connection, project_id)
         if not active:
             raise RelmarkError("No run is going on.")
-        end_run(connection, active[0].id, "cancelled", "Cancelled")
+        end_run(connection, active.id, "cancelled", "Cancelled")
 
 
 def set_shots(home: Home, project_id: int, shots: int | None) -> None:

@@ -8,6 +8,7 @@ from typing import IO, Any
 
 from core.corpus import Passage, Relation
 from core.formats.checks import NO_RELATION
+from core.formats.native import origin
 from core.formats.outgoing import every_pair, fitted
 from core.formats.records import encode
 from core.formats.report import Report
@@ -73,7 +74,7 @@ def _rows(passages: Iterable[Passage], report: Report) -> Iterator[list[Cell]]:
     """An entity in no labelled pair gets a row with no tail, and a bare text one with no head."""
     for passage in fitted(passages, report, {"suggestions", "annotators", "id", "document"}):
         shared: dict[str, Cell] = {"text": passage.text, "document": passage.document}
-        shared["offset"] = passage.offset if passage.offset or passage.document is not None else None
+        shared["offset"] = origin(passage).get("offset")
         shared["id"] = passage.id if passage.id is None or isinstance(passage.id, str) else encode(passage.id)
         links = every_pair(passage)
         rows = [
