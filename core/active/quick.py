@@ -25,6 +25,8 @@ _FIXED_TRAITS = 1 + 2 * (len(_DISTANCE_STEPS) + _MAX_BETWEEN + 2)
 _MAX_TYPE_PAIRS = 256
 _STEPS = 60
 _STEPS_FROM_EARLIER = 15
+# Among thousands of labels a few new ones move little, and each step costs more.
+_MANY_LABELS, _STEPS_AMONG_MANY = 2000, 7
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,9 @@ class QuickLearner:
         learner = cls(spreads, centre, type_pairs, evidence, *(weights.requires_grad_() for weights in learned))
         true = torch.from_numpy(targets.true / targets.true.sum(axis=1, keepdims=True)).float()
         unknown = torch.from_numpy(~targets.known)
-        steps = _STEPS_FROM_EARLIER if earlier else _STEPS
+        steps = _STEPS
+        if earlier:
+            steps = _STEPS_FROM_EARLIER if len(vectors) < _MANY_LABELS else _STEPS_AMONG_MANY
         optimiser = torch.optim.LBFGS(learned, max_iter=steps, history_size=10, line_search_fn="strong_wolfe")
 
         def objective() -> Tensor:

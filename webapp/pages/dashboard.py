@@ -1,5 +1,6 @@
 """The Dashboard page."""
 
+from bisect import bisect_left
 from collections import Counter
 from datetime import datetime
 
@@ -35,6 +36,18 @@ def _quality(member: Member) -> str:
     return render("quality", **quality, chart=charts.line(curve, 0, curve[-1][0] if curve else 0, 100), by_run=by_run)
 
 
+def _by_day(times: list[datetime]) -> list[tuple[str, int]]:
+    """The last days with answers. The times are sorted, so a search finds where each day starts."""
+    days: list[tuple[str, int]] = []
+    end = len(times)
+    while end and len(days) < _DAYS_SHOWN:
+        day = times[end - 1].astimezone().date()
+        start = bisect_left(times, day, hi=end, key=lambda time: time.astimezone().date())
+        days.insert(0, (f"{day:%d %b %Y}", end - start))
+        end = start
+    return days
+
+
 def _work(member: Member) -> tuple[str, str]:
     found = statistics.of_project(member)
     times: list[datetime] = sorted(found.times)
@@ -47,7 +60,7 @@ def _work(member: Member) -> tuple[str, str]:
         project=member.project,
         statistics=found,
         progress=charts.line(answers, moment(times[0]), moment(times[-1])) if times else None,
-        by_day=list(Counter(f"{time.astimezone():%d %b %Y}" for time in times).items())[-_DAYS_SHOWN:],
+        by_day=_by_day(times),
         by_relation=[(stored.name, count) for stored, count in relations.listed(member) if stored.state == "offered"],
         confused=[name for name, _ in involved.most_common(_MOST_CONFUSED)],
     )
