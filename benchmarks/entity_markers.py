@@ -32,7 +32,8 @@ class EntityMarkers(torch.nn.Module):
         self.to(best_device())
 
     def forward(self, pairs: list[Pair]) -> torch.Tensor:
-        batch = self.tokenizer(list(map(marked, pairs)), padding=True, return_tensors="pt").to(best_device())
+        texts = list(map(marked, pairs))
+        batch = self.tokenizer(texts, padding=True, pad_to_multiple_of=8, return_tensors="pt").to(best_device())
         with mixed_precision(best_device()):
             states = self.encoder(**batch).last_hidden_state.float()
         openers = [states[batch["input_ids"] == id_] for id_ in self.tokenizer.convert_tokens_to_ids(MARKERS[::2])]

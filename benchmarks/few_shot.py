@@ -26,7 +26,12 @@ from core.formats.relations import read_relations
 from core.formats.report import Report
 from core.metrics import micro_scores, most_likely
 
-MODELS = {"base": presets.Settings(), "large": presets.LARGE, "paper": presets.PAPER, "markers": presets.Settings()}
+MODELS = {
+    "base": presets.Settings(),
+    "large": presets.LARGE,
+    "paper": presets.PAPER,
+    "markers": presets.Settings(epochs=20),
+}
 
 
 def labelled_pairs(folder: Path, part: str) -> list[tuple[Pair, Answer]]:
@@ -75,6 +80,7 @@ def main(options: argparse.Namespace) -> None:
         else:
             model = train_prompt_model(relations, shown, targets.take(training), settings, seed)
             result["training_seconds"] = round(time.perf_counter() - start)
+            model.encoder.finish()
             result["f1"] = result["f1_with_bias"] = f1(model.log_probabilities(pairs))
             search_bias_weights(model, [pool[row][0] for row in validation], targets.take(validation))
             if model.bias_weights.any():

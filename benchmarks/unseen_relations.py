@@ -4,6 +4,7 @@ python benchmarks/unseen_relations.py DATA_FOLDER/fewrel [--model M] [--splits .
 
 Training reads this one corpus, less every sentence that shows a `dev` or `test` relation, and the model-written
 wordings of the seen relations. A corpus without a splits.json gets seeded splits.
+Five `dev` relations are too few to choose settings on, so `--splits dev --parts dev` draws 15 from those of all splits.
 """
 
 import argparse
@@ -28,15 +29,20 @@ from core.zeroshot.vectors import encode
 
 MODELS = {"fast": presets.Settings(), "accurate": presets.ACCURATE, "paper": presets.PAPER}
 WORDINGS = Path(__file__).parent.parent / "training" / "wikidata-wordings.txt"
+M15 = ["m15-ori", "m15-40", "m15-41", "m15-42", "m15-43"]
 ROWS_PER_RELATION = 200
 SUBSETS = 20
 
 
 def split_of(corpus: Path, name: str, relations: list[str]) -> dict[str, list[str]]:
-    if (corpus / "splits.json").exists():
-        return json.loads((corpus / "splits.json").read_text())[name]
-    drawn = Random(name).sample(sorted(relations), 20)
-    return {"dev": drawn[:5], "test": drawn[5:]}
+    if not (corpus / "splits.json").exists():
+        drawn = Random(name).sample(sorted(relations), 20)
+        return {"dev": drawn[:5], "test": drawn[5:]}
+    splits = json.loads((corpus / "splits.json").read_text())
+    if name == "dev":
+        pooled = sorted({relation for split in M15 for relation in splits[split]["dev"]})
+        return {"dev": Random(name).sample(pooled, 15), "test": []}
+    return splits[name]
 
 
 def choose(model, relations, vectors, true, reverse) -> dict[str, tuple[float, float]]:
@@ -95,7 +101,7 @@ if __name__ == "__main__":
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--model", default="fast", choices=MODELS)
     parser.add_argument("--set", nargs="*", default=[], metavar="NAME=VALUE")
-    parser.add_argument("--splits", nargs="+", default=["m15-ori", "m15-40", "m15-41", "m15-42", "m15-43"])
+    parser.add_argument("--splits", nargs="+", default=M15)
     parser.add_argument("--parts", nargs="+", default=["test"], choices=["dev", "test"])
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="A folder to save each split's model in")

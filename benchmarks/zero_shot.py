@@ -6,6 +6,7 @@ python benchmarks/zero_shot.py DATA_FOLDER [--profiles ...] [--corpora ...] [--n
 import argparse
 import json
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from core.classes import Label, by_relation
 from core.corpus import Pair, Relation
 from core.formats.native import read_passages, to_row
 from core.formats.reading import read
+from core.formats.relations import read_relations
 from core.formats.report import Report
 from core.metrics import micro_scores
 from core.profiles import SHIPPED, SHIPPED_BASES
@@ -26,6 +28,13 @@ from core.zeroshot.vectors import encode
 from webapp.jobs.predict import from_descriptions, survey
 
 NLI_PAIRS = 200
+CONLL_TYPES = {
+    "works for": ("PER", "ORG"),
+    "killed": ("PER", "PER"),
+    "based in": ("ORG", "LOC"),
+    "lives in": ("PER", "LOC"),
+    "located in": ("LOC", "LOC"),
+}
 # Model-written, for the ten relations of DeepKE's Chinese sample.
 CHINESE = {
     "导演": "这部作品由这个人执导",
@@ -77,18 +86,21 @@ def on_chinese(data: Path, profile: str) -> dict[str, float]:
     return result
 
 
-def against_nli(corpus: Path) -> dict[str, dict[str, float]]:
-    """On whole sentences drawn at random, until there are 200 pairs."""
+def against_nli(corpus: Path, typed: bool) -> dict[str, dict[str, float]]:
+    """On whole sentences drawn at random, until there are 200 pairs. If `typed`, both know the relations' types."""
     passages = list(read_passages(corpus / "test.jsonl"))
     drawn = [pair for row in np.random.default_rng(0).permutation(len(passages)) for pair in passages[row].pairs()]
-    pairs = drawn[:NLI_PAIRS]
-    ours = from_descriptions(corpus / "relations.json", SHIPPED_BASES / "fast", ())
-    classes = ours.suggester.classes
-    truth = classes.targets([Label(pair.passage.answers()[pair.first, pair.second]) for pair in pairs]).true
-    theirs, result = Entailment(classes), {}
+    pairs, relations = drawn[:NLI_PAIRS], read_relations(corpus / "relations.json")
+    if typed:
+        types = [CONLL_TYPES[relation.name] for relation in relations]
+        relations = [replace(r, head_types=(h,), tail_types=(t,)) for r, (h, t) in zip(relations, types, strict=True)]
+    base = load_base(SHIPPED_BASES / "fast")
+    ours = Suggester(DescriptionIndex(base, relations, survey(passages).types))
+    truth = ours.classes.targets([Label(pair.passage.answers()[pair.first, pair.second]) for pair in pairs]).true
+    theirs, constraints, result = Entailment(ours.classes), ours.index.constraints(encode(base, pairs)), {}
     for name, predict in {
-        "relmark": lambda: [ours.suggester.asserted(ours.suggester.probabilities(encode(ours.base, pairs)))],
-        "nli": lambda: theirs.at_each_threshold(pairs),
+        "relmark": lambda: [ours.asserted(ours.probabilities(encode(base, pairs)))],
+        "nli": lambda: theirs.at_each_threshold(pairs, constraints),
     }.items():
         start = time.perf_counter()
         best = max(micro_scores(said, truth).f1 for said in predict())
@@ -113,4 +125,5 @@ if __name__ == "__main__":
             found = on_chinese(options.data, profile) if name == "chinese" else on_corpus(options.data / name, profile)
             print(json.dumps({"profile": profile, "corpus": name} | found), flush=True)
     if options.nli:
-        print(json.dumps(against_nli(options.data / "conll04")))
+        for typed in (False, True):
+            print(json.dumps({"typed": typed} | against_nli(options.data / "conll04", typed)), flush=True)

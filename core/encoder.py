@@ -134,6 +134,9 @@ class Encoder(nn.Module):
 
     def padded(self, rows: Sequence[Sequence[int]], filler: int = 0) -> Tensor:
         longest = max(map(len, rows))
+        if torch.is_grad_enabled() and fast_precision(self.device) != torch.float32:
+            # 16-bit kernels are compiled for each shape, which would take a quarter of a training run.
+            longest += -longest % 8
         return torch.tensor([[*row, *[filler] * (longest - len(row))] for row in rows], device=self.device)
 
     def embed(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:

@@ -139,8 +139,14 @@ class Ufsc(nn.Module):
 
     def _states(self, texts: Sequence[str]) -> tuple[Tensor, Tensor]:
         rows = [self.encoder.delimited(t.ids[: self.settings.max_tokens]) for t in self.encoder.tokenize(texts)]
-        embeddings, visible = self.encoder.embed(rows)
-        return self.narrow(self.encoder(embeddings, visible)[-1].float()), visible
+
+        def read(batch: list[int]) -> Tensor:
+            return self.encoder(*self.encoder.embed([rows[index] for index in batch]))[-1]
+
+        done = in_batches(list(map(len, rows)), self.encoder.device, read)
+        found = {index: row for batch, states in done for index, row in zip(batch, states, strict=True)}
+        states = nn.utils.rnn.pad_sequence([found[index] for index in range(len(rows))], batch_first=True)
+        return self.narrow(states.float()), self.encoder.padded([[1] * len(row) for row in rows]).bool()
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
