@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from db.users import Role
 from tests.browser.test_labelling import press, saved
-from tests.support import DEMO, Server, eventually
+from tests.support import DEMO, RELATIONS, Server, eventually
 from webapp.home import Home
 from webapp.services import accounts, training
 
@@ -113,3 +113,19 @@ def test_an_admin_changes_the_profile_and_cards_keep_coming(team, visit):
     press(page, "Enter")
     saved(page)
     assert (team.project.profile, team.project.labelled_count) == ("multilingual", 1)
+
+
+def test_only_a_reviewer_is_offered_a_merge(team, visit):
+    def editing(name):
+        page = visit(name, "Relations")
+        page.get_by_role("row", name="born in").click()
+        expect(page.get_by_label("Name", exact=True)).to_have_value("born in")
+        return page
+
+    expect(editing("bo").get_by_text("Merge into another relation")).to_be_hidden()
+    page = editing("rae")
+    page.get_by_text("Merge into another relation").click()
+    page.get_by_label("Give its labels to").click()
+    page.get_by_role("option", name=RELATIONS[0].name).click()
+    page.get_by_role("button", name="Merge", exact=True).click()
+    expect(page.get_by_role("row", name="born in")).to_contain_text("merged")

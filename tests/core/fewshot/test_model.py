@@ -54,7 +54,8 @@ def test_cropping_keeps_the_marked_pair_and_the_template(model, pair, seed):
     cut = cropped(whole, np.random.default_rng(seed))
     marked = model.encoder.tokenizer.decode(cut["ids"][cut["pair_start"] : cut["pair_end"]])
     assert marked[0] == "@" and marked[-1] == "#"
-    assert all(pair.passage.text[m.start : m.end].lower() in marked for m in pair.mentions)
+    for mention in model.encoder.tokenize([pair.passage.text[m.start : m.end] for m in pair.mentions]):
+        assert model.encoder.tokenizer.decode(mention.ids) in marked
     for slot in ("text_end", "sub", "mask", "obj"):
         assert cut["ids"][cut[slot] :] == whole["ids"][whole[slot] :]
 
