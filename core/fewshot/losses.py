@@ -6,10 +6,9 @@ from torch.nn.functional import cosine_similarity, cross_entropy
 from core.classes import IMPOSSIBLE
 
 
-def mask_loss(logits: Tensor, true: Tensor, known: Tensor, smoothing: float = 0.0) -> Tensor:
+def mask_loss(logits: Tensor, true: Tensor, known: Tensor) -> Tensor:
     """Eq. 10: cross-entropy over the classes that a label speaks of, shared among its relations."""
-    right, any_known = (mask / mask.sum(dim=1, keepdim=True) for mask in (true, known))
-    return cross_entropy(logits.masked_fill(~known, IMPOSSIBLE), right.lerp(any_known, smoothing))
+    return cross_entropy(logits.masked_fill(~known, IMPOSSIBLE), true / true.sum(dim=1, keepdim=True))
 
 
 def matching_loss(relation: Tensor, true_answer: Tensor, wrong_answer: Tensor, margin: float) -> Tensor:

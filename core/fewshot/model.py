@@ -51,7 +51,6 @@ class PromptModel(nn.Module):
         self.type_tokens = nn.Parameter(torch.zeros(2, width))
         self.answers = nn.Parameter(torch.zeros(len(self.classes), width))
         self.output = nn.Linear(width, len(self.classes))
-        self.both_directions = nn.Parameter(torch.zeros(len(relations), width), settings.shared_directions)
         self.register_buffer("bias_weights", torch.zeros(2))
         self.register_buffer("centre", torch.zeros(width))
 
@@ -85,9 +84,7 @@ class PromptModel(nn.Module):
 
     def classify(self, relation: Tensor) -> Tensor:
         """Eq. 9. Taking off a fixed centre only changes c, and keeps the first steps from being spent on it."""
-        centred = relation.relu() - self.centre
-        either_way = (centred @ self.both_directions.T).repeat_interleave(2, dim=1)
-        logits: Tensor = self.output(centred) + nn.functional.pad(either_way, (1, 0))
+        logits: Tensor = self.output(relation.relu() - self.centre)
         return logits
 
     @torch.no_grad()

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 
-import numpy as np
-
 from core.corpus import Pair, Relation
 from core.encoder import Encoder
 from core.fewshot.settings import Settings
@@ -15,48 +13,18 @@ Shown = Literal["sentence", "mentions", "nothing"]
 
 class Prompt(TypedDict):
     ids: list[int]
-    pair_start: int
-    pair_end: int
-    """Between these lie both mentions, with their marks."""
     text_end: int
     sub: int
     mask: int
     obj: int
 
 
-def _prompt(
-    encoder: Encoder, text: Sequence[int], head: Sequence[int], tail: Sequence[int], around: tuple[int, int] = (0, 0)
-) -> Prompt:
-    """`around` counts the tokens of `text` before and after the pair."""
+def _prompt(encoder: Encoder, text: Sequence[int], head: Sequence[int], tail: Sequence[int]) -> Prompt:
     # The type tokens' ids are placeholders: the model puts learned vectors in their place.
     slot, before = encoder.tokenizer.mask_token_id, encoder.delimited(text)
     mask = len(before) + 1 + len(head)
     ids = [*before, slot, *head, slot, slot, *tail, encoder.tokenizer.sep_token_id]
-    text_end = len(before) - 1
-    return Prompt(
-        ids=ids,
-        pair_start=1 + around[0],
-        pair_end=text_end - around[1],
-        text_end=text_end,
-        sub=len(before),
-        mask=mask,
-        obj=mask + 1,
-    )
-
-
-def cropped(prompt: Prompt, generator: np.random.Generator) -> Prompt:
-    """Without a random number of the text's first and last tokens. The pair and what lies within it stay."""
-    ids, text_end = prompt["ids"], prompt["text_end"]
-    front, back = generator.integers([prompt["pair_start"], text_end - prompt["pair_end"] + 1]).tolist()
-    return Prompt(
-        ids=[ids[0], *ids[1 + front : text_end - back], *ids[text_end:]],
-        pair_start=prompt["pair_start"] - front,
-        pair_end=prompt["pair_end"] - front,
-        text_end=text_end - front - back,
-        sub=prompt["sub"] - front - back,
-        mask=prompt["mask"] - front - back,
-        obj=prompt["obj"] - front - back,
-    )
+    return Prompt(ids=ids, text_end=len(before) - 1, sub=len(before), mask=mask, obj=mask + 1)
 
 
 def pair_prompts(
@@ -73,8 +41,7 @@ def pair_prompts(
             head, tail = (type_ids[m.type] + ids for m, ids in zip(pair.mentions, (head, tail), strict=True))
             if shown == "sentence":
                 text, _ = view.with_markers([head_mark, head_mark, tail_mark, tail_mark])
-        around = min(view.first.start, view.second.start), len(view.ids) - max(view.first.stop, view.second.stop)
-        prompts.append(_prompt(encoder, text, head, tail, around if shown == "sentence" else (0, 0)))
+        prompts.append(_prompt(encoder, text, head, tail))
     return prompts
 
 

@@ -28,11 +28,6 @@ class Settings:
     """The share of the layers, from the bottom, that stay as they are."""
     batch_size: int = 12
     dropout: bool = False
-    cropped_share: float = 0.0
-    """The share of rows that a step shows with a random part of the words before and after the pair cut off."""
-    shared_directions: bool = False
-    """What a row teaches of a relation also goes to its other direction."""
-    label_smoothing: float = 0.0
     matching_weight: float = 0.1
     """α of eq. 11."""
     structure_weight: float = 0.01

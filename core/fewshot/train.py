@@ -15,7 +15,7 @@ from core.device import best_device
 from core.encoder import pool
 from core.fewshot import losses
 from core.fewshot.model import PromptModel
-from core.fewshot.prompts import cropped, pair_prompts
+from core.fewshot.prompts import pair_prompts
 from core.fewshot.settings import Settings
 from core.progress import Progress, share_of, silent
 from core.training import optimise
@@ -42,7 +42,7 @@ def train_prompt_model(
     model.centre.copy_(model.relation_vectors(prompts[:: math.ceil(len(prompts) / 64)]).relu().mean(dim=0))
     rows = zip(prompts, targets.true.tolist(), targets.known.tolist(), strict=True)
     dataset = datasets.Dataset.from_list([{**p, "true": true, "known": known} for p, true, known in rows])
-    batches = _batches(dataset, settings, generator)
+    batches = _batches(dataset, settings.batch_size, generator)
 
     per_epoch = len(pairs) / settings.batch_size
     steps = int(np.clip(settings.epochs * per_epoch, settings.min_steps, settings.max_steps))
@@ -66,12 +66,10 @@ def train_prompt_model(
         model,
         [
             (tuned.parameters(), settings.learning_rate),
-            ([*model.output.parameters(), model.both_directions], 10 * settings.learning_rate),
+            (model.output.parameters(), 10 * settings.learning_rate),
         ],
         batches,
-        lambda batch: losses.mask_loss(
-            model.classify(model(batch).relation), *_masks(model, batch), settings.label_smoothing
-        ),
+        lambda batch: losses.mask_loss(model.classify(model(batch).relation), *_masks(model, batch)),
         steps=steps,
         warmup=0.1,
         progress=share_of(progress, turning_point, 1),
@@ -99,7 +97,7 @@ def knowledge_loss(model: PromptModel, batch: Sequence[Row], generator: np.rando
     structure = losses.structure_loss(
         (reading.sub, reading.relation, reading.obj), (random_spans(), true_answer, random_spans())
     )
-    classification = losses.mask_loss(model.classify(reading.relation), true, known, settings.label_smoothing)
+    classification = losses.mask_loss(model.classify(reading.relation), true, known)
     return classification + settings.matching_weight * matching + settings.structure_weight * structure
 
 
@@ -108,18 +106,13 @@ def _masks(model: PromptModel, batch: Sequence[Row]) -> tuple[Tensor, Tensor]:
     return true, known
 
 
-def _batches(dataset: datasets.Dataset, settings: Settings, generator: np.random.Generator) -> Iterator[list[Row]]:
+def _batches(dataset: datasets.Dataset, size: int, generator: np.random.Generator) -> Iterator[list[Row]]:
     """Endless shuffled epochs. Rows of like length share a batch, which saves on padding."""
-    size = settings.batch_size
     while True:
         shuffled = dataset.shuffle(generator=generator, keep_in_memory=True)
         count = math.ceil(len(dataset) / (size * _BATCHES_SORTED_TOGETHER))
         for shard in range(count):
-            rows = [
-                row | cropped(row, generator) if generator.random() < settings.cropped_share else row
-                for row in shuffled.shard(count, shard, keep_in_memory=True)
-            ]
-            rows.sort(key=lambda row: len(row["ids"]))
+            rows = sorted(shuffled.shard(count, shard, keep_in_memory=True), key=lambda row: len(row["ids"]))
             parts = np.array_split(np.arange(len(rows)), math.ceil(len(rows) / size))
             for part in generator.permutation(len(parts)):
                 yield [rows[index] for index in parts[part]]

@@ -15,12 +15,6 @@ def test_mask_loss_raises_the_true_class_and_spares_unknown_ones():
     assert (after - before).sign().tolist() == [[-1, 1, 0]]
 
 
-def test_smoothing_holds_back_a_sure_answer_and_spares_unknown_classes():
-    true, known = torch.tensor([[False, True, False]]), torch.tensor([[True, True, False]])
-    before, after = stepped([[0.0, 8.0, 0.0]], lambda logits: losses.mask_loss(logits, true, known, smoothing=0.1))
-    assert (after - before).sign().tolist() == [[1, -1, 0]]
-
-
 def test_matching_turns_towards_the_true_answer():
     before, after = stepped([[1.0, 1.0]], lambda x: losses.matching_loss(x, EAST, NORTH, 0.3))
     assert cosine_similarity(after, EAST) > cosine_similarity(before, EAST)

@@ -12,7 +12,7 @@ from core.encoder import EncoderSource
 from core.fewshot.bias import search_bias_weights
 from core.fewshot.kshot import k_shot_set
 from core.fewshot.model import PromptModel
-from core.fewshot.prompts import cropped, pair_prompts
+from core.fewshot.prompts import pair_prompts
 from core.fewshot.settings import PAPER, Settings
 from core.fewshot.train import train_prompt_model
 from core.metrics import most_likely
@@ -46,18 +46,6 @@ def test_the_template_has_its_slots_in_order(model):
     head, tail = (model.encoder.tokenize([pair.passage.text[m.start : m.end]])[0].ids for m in pair.mentions)
     assert prompt["ids"][prompt["sub"] + 1 : prompt["mask"]] == head
     assert prompt["ids"][prompt["obj"] + 1 : -1] == tail
-
-
-@given(st.sampled_from(PAIRS), st.integers(0, 1000))
-def test_cropping_keeps_the_marked_pair_and_the_template(model, pair, seed):
-    (whole,) = pair_prompts(model.encoder, [pair], replace(model.settings, mark_mentions=True))
-    cut = cropped(whole, np.random.default_rng(seed))
-    marked = model.encoder.tokenizer.decode(cut["ids"][cut["pair_start"] : cut["pair_end"]])
-    assert marked[0] == "@" and marked[-1] == "#"
-    for mention in model.encoder.tokenize([pair.passage.text[m.start : m.end] for m in pair.mentions]):
-        assert model.encoder.tokenizer.decode(mention.ids) in marked
-    for slot in ("text_end", "sub", "mask", "obj"):
-        assert cut["ids"][cut[slot] :] == whole["ids"][whole[slot] :]
 
 
 def test_bias_weights_stay_zero_on_a_tie_and_are_found_when_they_help(model):
