@@ -79,7 +79,7 @@ def main(options: argparse.Namespace) -> None:
         start = time.perf_counter()
         model = train_base(topics, settings, options.seed)
         result = {"corpus": corpus.name, "model": options.model, "set": options.set, "split": name}
-        result["training_seconds"] = round(time.perf_counter() - start)
+        result |= {"seed": options.seed, "training_seconds": round(time.perf_counter() - start)}
         if options.keep:
             model.save(options.keep / name)
         for part in options.parts:

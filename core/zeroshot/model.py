@@ -141,7 +141,8 @@ class Ufsc(nn.Module):
         rows = [self.encoder.delimited(t.ids[: self.settings.max_tokens]) for t in self.encoder.tokenize(texts)]
 
         def read(batch: list[int]) -> Tensor:
-            return self.encoder(*self.encoder.embed([rows[index] for index in batch]))[-1]
+            layers: list[Tensor] = self.encoder(*self.encoder.embed([rows[index] for index in batch]))
+            return layers[-1]
 
         done = in_batches(list(map(len, rows)), self.encoder.device, read)
         found = {index: row for batch, states in done for index, row in zip(batch, states, strict=True)}
