@@ -1,4 +1,4 @@
-"""UFSC's settings. The defaults measured best; PAPER follows the paper."""
+"""UFSC's settings. The defaults trained the fast base; PAPER follows the paper."""
 
 from dataclasses import dataclass
 from typing import Literal
