@@ -1,4 +1,4 @@
-"""The prompt-tuned model's settings. The defaults measured best; PAPER follows the paper."""
+"""The prompt-tuned model's settings. The defaults are the fast profile's; PAPER follows the paper."""
 
 from dataclasses import dataclass
 
