@@ -38,7 +38,7 @@ def gold(card, passages=PASSAGES, names=tuple(relation.name for relation in RELA
     raise LookupError(card)
 
 
-def eventually(condition, seconds=360):
+def eventually(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "Timed out"

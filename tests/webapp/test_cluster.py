@@ -81,7 +81,7 @@ def test_training_asks_for_the_gpu_node_and_moves_when_that_dies(team, nodes):
     eventually(lambda: state().losses)
     assert "GPU" not in ray.available_resources()
     nodes.remove_node(doomed, allow_graceful=False)
-    eventually(lambda: state().state != "running")
+    eventually(lambda: state().state != "running", seconds=360)  # A whole retrain, on a machine that may be busy.
     assert (state().state, team.project.live_run_id) == ("done", run.id)
     assert state().log.count("Reading the labels") == 2
 
