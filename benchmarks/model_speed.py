@@ -1,4 +1,4 @@
-"""Encoding and training, each against a plain float32 transformers loop with the same encoder. Prints JSON.
+"""Encoding and training, each against a plain float32 transformers loop on the same encoder and device. Prints JSON.
 
 python benchmarks/model_speed.py DATA_FOLDER
 """
@@ -15,6 +15,7 @@ from transformers import AutoModel, AutoModelForSequenceClassification, AutoToke
 
 from core.classes import Classes, Label
 from core.corpus import Pair
+from core.device import best_device
 from core.fewshot.settings import Settings
 from core.fewshot.train import train_prompt_model
 from core.formats.native import read_passages
@@ -39,12 +40,15 @@ def encoding(pairs: list[Pair]) -> dict[str, float]:
     """Pairs a second. The plain loop reads one direction only."""
     base = load_base(SHIPPED_BASES / "fast")
     name = base.settings.encoder.name
-    tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
+    tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name).to(best_device())
+    encode(base, pairs[:32])  # A GPU's first call loads its kernels.
+    model(**tokenizer("A start.", return_tensors="pt").to(model.device))
     start = time.perf_counter()
     with torch.inference_mode():
         for at in range(0, len(pairs), 32):
             texts = [marked(pair, MARKS) for pair in pairs[at : at + 32]]
-            model(**tokenizer(texts, padding=True, truncation=True, return_tensors="pt"))
+            inputs = tokenizer(texts, padding=True, truncation=True, return_tensors="pt")
+            model(**inputs.to(model.device)).last_hidden_state[:, 0].cpu()
     middle = time.perf_counter()
     encode(base, pairs)
     return compared(len(pairs) / (middle - start), len(pairs) / (time.perf_counter() - middle))
@@ -61,12 +65,15 @@ def training(corpus: Path) -> dict[str, float]:
     targets = classes.targets([Label(pair.passage.answers()[pair.first, pair.second]) for pair in pairs])
     tokenizer = AutoTokenizer.from_pretrained(settings.encoder.name)
     model = AutoModelForSequenceClassification.from_pretrained(settings.encoder.name, num_labels=len(classes)).train()
-    optimiser, plain, ours = torch.optim.AdamW(model.parameters(), 5e-5), [], []
+    optimiser, plain, ours = torch.optim.AdamW(model.to(best_device()).parameters(), 5e-5), [], []
     for at in range(0, (TRAINING_STEPS + 1) * size, size):
         inputs = tokenizer([marked(pair, MARKS) for pair in pairs[at : at + size]], padding=True, return_tensors="pt")
-        model(**inputs, labels=torch.from_numpy(targets.classes[at : at + size])).loss.backward()
+        inputs["labels"] = torch.from_numpy(targets.classes[at : at + size])
+        loss = model(**inputs.to(model.device)).loss
+        loss.backward()
         optimiser.step()
         optimiser.zero_grad()
+        loss.item()  # Waits for a GPU to finish.
         plain.append(time.perf_counter())
 
     def note(done: float, message: str, loss: float | None = None) -> None:
