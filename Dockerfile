@@ -1,7 +1,7 @@
 # docker build -t relmark .                    CPU
 # docker build -t relmark:gpu --target gpu .   NVIDIA GPU; run it with --gpus all
 
-FROM python:3.11-slim AS common
+FROM python:3.14-slim AS common
 RUN useradd --create-home --uid 1000 relmark && install -d -o relmark -m 700 /data
 ENV RELMARK_HOME=/data HF_HOME=/data/hub PIP_NO_CACHE_DIR=1
 COPY . /source

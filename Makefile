@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# Ray has no build for a Python newer than .python-version. All else runs on newer ones too.
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 

@@ -50,6 +50,6 @@ class Entailment:
         Hypotheses that the entity types rule out are not read.
         """
         allowed = constraints.reshape(len(pairs), -1) > IMPOSSIBLE
-        entailed = np.stack(list(map(self._entailed, pairs, allowed)))
+        entailed = np.stack(list(map(self._entailed, pairs, allowed, strict=True)))
         tables = (np.insert(entailed, 0, threshold, axis=1) for threshold in THRESHOLDS)
         return [table == table.max(axis=1, keepdims=True) for table in tables]

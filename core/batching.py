@@ -1,13 +1,10 @@
 """Running a network over many rows, in batches that fit the device."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 import torch
 
 from core.device import is_out_of_memory
-
-Result = TypeVar("Result")
 
 # A processor is fastest while a batch stays in its cache.
 _CPU_TOKENS = 2048
@@ -16,7 +13,7 @@ _GPU_TOKENS = 32_768
 _CPU_TRAINING_TOKENS = 640
 
 
-def in_batches(
+def in_batches[Result](
     lengths: Sequence[int], device: torch.device, run: Callable[[list[int]], Result]
 ) -> list[tuple[list[int], Result]]:
     """Rows of like length share a batch, which saves on padding. Batches shrink when memory runs out."""

@@ -80,11 +80,11 @@ class Passage:
     def pair_count(self) -> int:
         return comb(len(self.entities or ()), 2)
 
-    def pairs(self) -> Iterator["Pair"]:
+    def pairs(self) -> Iterator[Pair]:
         for one, other in combinations(range(len(self.entities or ())), 2):
             yield Pair(self, *self.in_text_order(one, other))
 
-    def without(self, dropped: Collection[int]) -> "Passage":
+    def without(self, dropped: Collection[int]) -> Passage:
         """The passage less some entities and their links."""
         if not dropped or self.entities is None:
             return self

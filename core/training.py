@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from math import ceil, isfinite
-from typing import Protocol, Self, TypeVar
+from typing import Protocol, Self
 
 import torch
 from torch import Tensor, nn
@@ -19,10 +19,7 @@ class Rows(Protocol):
     def __getitem__(self, rows: slice, /) -> Self: ...
 
 
-Batch = TypeVar("Batch", bound=Rows)
-
-
-def optimise(
+def optimise[Batch: Rows](
     model: nn.Module,
     learning_rates: Sequence[tuple[Iterable[nn.Parameter], float]],
     batches: Iterable[Batch],

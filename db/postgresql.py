@@ -24,7 +24,7 @@ class Postgresql(Database):
     def __init__(self, url: str) -> None:
         try:
             parsed = make_url(url)
-        except (ArgumentError, ValueError):
+        except ArgumentError, ValueError:
             parsed = None
         if parsed is None or parsed.get_backend_name() not in ("postgres", "postgresql"):
             raise RelmarkError("The database URL must look like postgresql://USER:PASSWORD@HOST/DATABASE.")

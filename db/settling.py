@@ -53,7 +53,7 @@ class StoredLabel:
     def meaning(self) -> frozenset[tuple[int, bool]]:
         return frozenset((choice.relation_id, choice.reversed and not choice.symmetric) for choice in self.choices)
 
-    def says_the_same_as(self, other: "StoredLabel") -> bool:
+    def says_the_same_as(self, other: StoredLabel) -> bool:
         return (self.kind, self.meaning, self.comment) == (other.kind, other.meaning, other.comment)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.active.predictor import Predictor
 from core.active.suggester import Suggester
@@ -24,7 +25,7 @@ class Snapshot:
     vectors: PairVectors
     targets: Targets
 
-    def take(self, rows: Indices) -> "Snapshot":
+    def take(self, rows: Indices) -> Snapshot:
         return Snapshot([self.pairs[row] for row in rows], self.vectors[rows], self.targets.take(rows))
 
     @property
@@ -110,10 +111,11 @@ def probably_wrong(probabilities: Floats, targets: Targets) -> Indices:
     own = (probabilities * targets.true).sum(axis=1)
     rival = (probabilities * (targets.known & ~targets.true)).max(axis=1)
     suspects = np.flatnonzero((own < 0.05) & (rival > 0.5))
-    return suspects[np.argsort(own[suspects], kind="stable")]
+    worst_first: Indices = suspects[np.argsort(own[suspects], kind="stable")]
+    return worst_first
 
 
-def threshold_for_precision(probabilities: Floats, precision: float) -> float:
+def threshold_for_precision(probabilities: NDArray[np.floating], precision: float) -> float:
     """The lowest probability to include so that, if they are calibrated, this share of the included is right."""
     descending = np.sort(probabilities)[::-1]
     enough = int((descending.cumsum(dtype=np.float64) / np.arange(1, len(descending) + 1) >= precision).sum())

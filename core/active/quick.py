@@ -67,7 +67,7 @@ class QuickLearner:
         targets: Targets,
         symmetric: Mask,
         spreads: Spreads,
-        earlier: "QuickLearner | None" = None,
+        earlier: QuickLearner | None = None,
     ) -> Self:
         """An `earlier` learner of the same relations is a start from which few steps are needed."""
         codes, counts = type_pair_codes(vectors).unique(return_counts=True)

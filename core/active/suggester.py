@@ -55,7 +55,7 @@ class Suggester:
         self.learner: QuickLearner | None = None
         self._learned: PairVectors | None = None
 
-    def untaught(self) -> "Suggester":
+    def untaught(self) -> Suggester:
         suggester = Suggester(self.index)
         suggester.adaptation, suggester._sample = self.adaptation, self._sample
         return suggester
@@ -67,7 +67,7 @@ class Suggester:
             self._sample = sample
             vars(self).pop("threshold", None)
 
-    def learn(self, vectors: PairVectors, targets: Targets, predecessor: "Suggester | None" = None) -> None:
+    def learn(self, vectors: PairVectors, targets: Targets, predecessor: Suggester | None = None) -> None:
         """Learn from these labels in place of the earlier ones. A `predecessor` had other relations."""
         examples, before, earlier = targets.examples_per_relation(), self.examples, self.learner
         if predecessor and predecessor.learner:

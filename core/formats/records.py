@@ -3,14 +3,13 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from core.formats import arrow
 from core.formats.problems import ContentError, shown
 from core.formats.source import Source
 
 Record = dict[str, Any]
-T = TypeVar("T")
 
 _KINDS = {str: "a string", int: "a whole number", list: "a list", dict: "an object", bool: "true or false"}
 _SPACE = re.compile(r"\s*")
@@ -46,14 +45,14 @@ def as_record(value: object) -> Record:
     return value
 
 
-def optional(record: Record, key: str, kind: type[T]) -> T | None:
+def optional[T](record: Record, key: str, kind: type[T]) -> T | None:
     value = record.get(key)
     if value is None or type(value) is kind:
         return value
     raise ContentError(f'"{key}" is {shown(value)}. It must be {_KINDS[kind]}.')
 
 
-def required(record: Record, key: str, kind: type[T]) -> T:
+def required[T](record: Record, key: str, kind: type[T]) -> T:
     value = optional(record, key, kind)
     if value is None:
         raise ContentError(f'"{key}" is missing or null in {shown(record)}. Add it, or name the right format.')

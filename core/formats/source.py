@@ -55,7 +55,7 @@ class Source:
         """Whatever goes wrong inside becomes a RelmarkError that names the current place."""
         try:
             yield
-        except (GeneratorExit, KeyboardInterrupt, SystemExit):
+        except GeneratorExit, KeyboardInterrupt, SystemExit:
             raise
         except BaseException as error:  # A panic in a Rust library is not an Exception.
             raise placed(error, self.place) from error

@@ -28,7 +28,7 @@ class Batch:
     def __len__(self) -> int:
         return len(self.pairs)
 
-    def __getitem__(self, rows: slice) -> "Batch":
+    def __getitem__(self, rows: slice) -> Batch:
         return Batch(self.pairs[rows], self.relations, self.true[rows], self.wrong[rows])
 
 

@@ -7,7 +7,7 @@ other pair's, so any number of pairs share one pass and none changes another's r
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import batched, groupby
 
 from core.corpus import Pair
 from core.encoder import Encoder
@@ -47,11 +47,10 @@ def lay_out(encoder: Encoder, pairs: Sequence[Pair], max_tokens: int, packed: bo
 
 def _packed(encoder: Encoder, windows: Sequence[Window]) -> Iterator[MarkedSequence]:
     for text, same_text in groupby(enumerate(windows), key=lambda item: item[1].ids):
-        sharing = list(same_text)
-        for start in range(0, len(sharing), PAIRS_PER_SEQUENCE):
+        for sharing in batched(same_text, PAIRS_PER_SEQUENCE, strict=False):
             ids = encoder.delimited(text)
             sequence = MarkedSequence(ids, list(range(len(ids))), [TEXT] * len(ids))
-            for number, view in sharing[start : start + PAIRS_PER_SEQUENCE]:
+            for number, view in sharing:
                 first, second = (range(span.start + 1, span.stop + 1) for span in (view.first, view.second))
                 markers = range(len(ids), len(ids) + 4)
                 sequence.slots.append(Slot(number, markers, first, second, range(first.stop, second.start)))

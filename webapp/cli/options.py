@@ -37,7 +37,7 @@ def home_path() -> Path:
     return Path(chosen or user_data_dir("relmark")).expanduser()
 
 
-def open_home() -> "Home":
+def open_home() -> Home:
     from webapp.home import Home
 
     if url := os.environ.get("RELMARK_DATABASE_URL"):

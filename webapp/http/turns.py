@@ -6,12 +6,9 @@ They would wait for each other anyway, and twenty threads that do so spend their
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 _thread = ThreadPoolExecutor(1, "labelling")
 
 
-async def in_turn(write: Callable[[], Result]) -> Result:
+async def in_turn[Result](write: Callable[[], Result]) -> Result:
     return await asyncio.get_running_loop().run_in_executor(_thread, write)

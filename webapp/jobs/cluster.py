@@ -102,7 +102,7 @@ class Shards:
     def send(self, keys: list[int], pairs: Sequence[Pair]) -> None:
         self._out[self._task.remote(*self._base, pairs)] = keys
 
-    def finished(self) -> Iterator[tuple[list[int], "PairVectors"]]:
+    def finished(self) -> Iterator[tuple[list[int], PairVectors]]:
         ray = _ray()
         for shard in ray.wait(list(self._out), num_returns=len(self._out), timeout=0)[0] if self._out else ():
             keys = self._out.pop(shard)
@@ -112,7 +112,7 @@ class Shards:
                 _log.error("A shard failed on the Ray cluster, and will be encoded again: %s", error)
 
 
-def _encode(home_path: Path, profile: str | None, pairs: Sequence[Pair]) -> "PairVectors":
+def _encode(home_path: Path, profile: str | None, pairs: Sequence[Pair]) -> PairVectors:
     # Imported here, so that torch stays out of the web process.
     from core.zeroshot.loading import load_base
     from core.zeroshot.vectors import encode

@@ -1,11 +1,9 @@
 """File inputs that take uploads alone."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import gradio as gr
 from gradio_client.utils import is_http_url_like
-
-Input = TypeVar("Input", gr.File, gr.UploadButton)
 
 
 def uploaded_files(label: str, **options: Any) -> gr.File:
@@ -16,7 +14,7 @@ def folder_button(label: str, **options: Any) -> gr.UploadButton:
     return _refusing_addresses(gr.UploadButton(label, file_count="directory", **options))
 
 
-def _refusing_addresses(component: Input) -> Input:
+def _refusing_addresses[Input: (gr.File, gr.UploadButton)](component: Input) -> Input:
     """Gradio fetches any address that is given in place of an upload, before a handler can check the role."""
     move_to_cache = component.async_move_resource_to_block_cache
 

@@ -6,15 +6,12 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
-from typing import TypeVar
 
 from core.errors import RelmarkError, UnavailableError
 from core.formats.report import Report
 from db.projects import Project
 from webapp.home import Home
 from webapp.services import exporting
-
-Result = TypeVar("Result")
 
 _one_at_a_time = threading.Lock()
 
@@ -33,7 +30,7 @@ def write_model(home: Home, project: Project, target: Path) -> None:
     _apart(_zip_model, home.path, project, target)
 
 
-def _apart(job: Callable[..., Result], *arguments: object) -> Result:
+def _apart[Result](job: Callable[..., Result], *arguments: object) -> Result:
     """In a process of its own. The job imports torch there, so that it stays out of the web process."""
     with _one_at_a_time, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as executor:
         try:

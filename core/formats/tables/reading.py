@@ -45,7 +45,7 @@ def has_header(source: Source) -> bool:
     """Whether a file that could be prose starts like a table."""
     try:
         roles = known_roles(next(_grids(source)).headers, source.columns)
-    except (StopIteration, ContentError):
+    except StopIteration, ContentError:
         return False
     return "text" in roles and len(roles) > 1
 

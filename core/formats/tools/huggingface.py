@@ -6,7 +6,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from typing import IO, Any
 
@@ -70,9 +70,8 @@ def _write_splits(passages: Iterable[Passage], folder: Path, sizes: Counter[str]
 
     stored, schema = _schema(pyarrow.string()), _schema(pyarrow.json_())
     writers: dict[str, Any] = {}
-    remaining = iter(passages)
     with ExitStack() as files:
-        while group := list(islice(remaining, _ROWS_IN_A_GROUP)):
+        for group in batched(passages, _ROWS_IN_A_GROUP, strict=False):
             rows: dict[str, list[Record]] = {}
             for passage in group:
                 rows.setdefault(_split(passage), []).append(_row(passage))
