@@ -22,7 +22,7 @@ ALLOWED = {
     "admin": {"ada", "root"},
     "site admin": {"root"},
 }
-PUBLIC = {"/healthz", "/login", "/logout", "/enter", "/invite", "/api/docs"}
+PUBLIC = {"/healthz", "/login", "/logout", "/enter", "/invite", "/api/docs", "/api/openapi.json"}
 PASSWORD = "a long password"
 
 
