@@ -4,8 +4,7 @@ python benchmarks/unseen_relations.py DATA_FOLDER/fewrel [--model M] [--splits .
 
 Training reads this one corpus, less every sentence that shows a `dev` or `test` relation, and the model-written
 wordings of the seen relations. A corpus without a splits.json gets seeded splits.
-A split's five `dev` relations are too few to choose settings on, and other splits test them. So `--splits dev-1 dev-2
---parts dev` draws 15 relations, seeded by the name, from those that no split tests.
+Five `dev` relations are too few to choose settings on, so `--splits dev --parts dev` draws 15 from those of all splits.
 """
 
 import argparse
@@ -40,9 +39,9 @@ def split_of(corpus: Path, name: str, relations: list[str]) -> dict[str, list[st
         drawn = Random(name).sample(sorted(relations), 20)
         return {"dev": drawn[:5], "test": drawn[5:]}
     splits = json.loads((corpus / "splits.json").read_text())
-    if name.startswith("dev"):
-        untested = set(relations).difference(*(splits[split]["test"] for split in M15))
-        return {"dev": Random(name).sample(sorted(untested), 15), "test": []}
+    if name == "dev":
+        pooled = sorted({relation for split in M15 for relation in splits[split]["dev"]})
+        return {"dev": Random(name).sample(pooled, 15), "test": []}
     return splits[name]
 
 
