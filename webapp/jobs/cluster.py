@@ -1,5 +1,8 @@
 """Running jobs on a Ray cluster. Every node needs Relmark installed, and the home at the same path."""
 
+# Ray evaluates the annotations of a function that it sends, and PairVectors is only imported for type checks.
+from __future__ import annotations
+
 import logging
 import os
 import socket
