@@ -22,7 +22,6 @@ class Database(ABC):
     """One transaction writes at a time, so ids are committed in order and a check holds until the commit."""
 
     BEGIN_READING: ClassVar[str]
-    BEGIN_WRITING: ClassVar[str]
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
@@ -41,7 +40,7 @@ class Database(ABC):
     def write(self) -> Iterator[Connection]:
         """On disk when the block ends. Keep it short: other writers wait."""
         with _unless_unavailable("written to"), self._writer, self.engine.begin() as connection:
-            connection.exec_driver_sql(self.BEGIN_WRITING)
+            self._begin_writing(connection)
             yield connection
 
     @abstractmethod
@@ -50,6 +49,10 @@ class Database(ABC):
 
     @abstractmethod
     def faults(self) -> list[str]: ...
+
+    @abstractmethod
+    def _begin_writing(self, connection: Connection) -> None:
+        """Waits for its turn. A process that writes without a pause must not keep another out."""
 
     def _before_migration(self, version: str) -> None:  # noqa: B027 (optional)
         pass

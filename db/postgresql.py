@@ -11,15 +11,15 @@ from db.sqlite import Sqlite
 from db.tables import metadata
 
 _WRITER_LOCK = int.from_bytes(b"relmark")
+# The second timeout frees the lock of a machine that has gone silent.
+_BEGIN_WRITING = f"""BEGIN ISOLATION LEVEL READ COMMITTED;
+    SET LOCAL lock_timeout = '{WAIT_SECONDS}s';
+    SET LOCAL idle_in_transaction_session_timeout = '{WAIT_SECONDS}s';
+    SELECT pg_advisory_xact_lock({_WRITER_LOCK})"""
 
 
 class Postgresql(Database):
     BEGIN_READING = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-    # The second timeout frees the lock of a machine that has gone silent.
-    BEGIN_WRITING = f"""BEGIN ISOLATION LEVEL READ COMMITTED;
-        SET LOCAL lock_timeout = '{WAIT_SECONDS}s';
-        SET LOCAL idle_in_transaction_session_timeout = '{WAIT_SECONDS}s';
-        SELECT pg_advisory_xact_lock({_WRITER_LOCK})"""
 
     def __init__(self, url: str) -> None:
         try:
@@ -69,3 +69,6 @@ class Postgresql(Database):
                 if connection.scalar(select(func.current_setting(name))) == "off"
             ]
         return [f"{name} is off, so a saved label may not be on disk" for name in unsafe]
+
+    def _begin_writing(self, connection: Connection) -> None:
+        connection.exec_driver_sql(_BEGIN_WRITING)

@@ -3,16 +3,15 @@
 from pathlib import Path
 from sqlite3 import Connection as SqliteConnection
 
-from filelock import FileLock
-from sqlalchemy import URL, create_engine, event, text
+from filelock import FileLock, Timeout
+from sqlalchemy import URL, Connection, create_engine, event, text
 
+from core.errors import UnavailableError
 from db.database import WAIT_SECONDS, Database
 
 
 class Sqlite(Database):
     BEGIN_READING = "BEGIN"
-    # A transaction that began by reading could not wait for the lock, and would fail.
-    BEGIN_WRITING = "BEGIN IMMEDIATE"
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -24,6 +23,7 @@ class Sqlite(Database):
             max_overflow=-1,
         )
         event.listen(engine, "connect", _configure)
+        self._next_in_line = FileLock(path.with_suffix(".next.lock"), WAIT_SECONDS, poll_interval=0.001)
         with FileLock(path.with_suffix(".lock")):
             super().__init__(engine)
 
@@ -36,6 +36,15 @@ class Sqlite(Database):
             damage = [line for line in connection.scalars(text("PRAGMA integrity_check")) if line != "ok"]
             orphans = connection.scalars(text("PRAGMA foreign_key_check"))
             return damage + [f"a row of {table} refers to one that is missing" for table in orphans]
+
+    def _begin_writing(self, connection: Connection) -> None:
+        # SQLite keeps no queue: a waiter sleeps and retries, and can miss every gap between an import's transactions.
+        try:
+            with self._next_in_line:
+                # A transaction that began by reading could not wait for the lock, and would fail.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+        except Timeout as error:
+            raise UnavailableError("The database can't be written to: database is locked.") from error
 
     def _before_migration(self, version: str) -> None:
         backup = self.path.with_suffix(f".before-{version}.db")

@@ -1,14 +1,18 @@
 import shutil
 import sqlite3
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from filelock import FileLock
 from sqlalchemy import insert, text
 from sqlalchemy.exc import IntegrityError
 
-from core.errors import RelmarkError
-from db import database, projects, tables
+from core.errors import RelmarkError, UnavailableError
+from db import database, projects, sqlite, tables
 from webapp.home import Home
 
 
@@ -43,6 +47,42 @@ def test_a_reader_keeps_its_snapshot_and_blocks_no_writer(home):
         with home.db.write() as writer:
             projects.create(writer, "late")
         assert projects.every(reader) == []
+
+
+def test_a_writer_gets_its_turn_beside_one_that_never_pauses(home):
+    other, writing, enough = Home(home.path), threading.Event(), threading.Event()
+
+    def write_on_and_on():
+        for number in range(200):
+            with other.db.write() as connection:
+                projects.create(connection, f"busy {number}")
+                writing.set()
+                time.sleep(0.02)
+            if enough.is_set():
+                return "told to stop"
+
+    with ThreadPoolExecutor() as threads:
+        busy = threads.submit(write_on_and_on)
+        for number in range(10):
+            writing.wait(1)
+            with home.db.write() as connection:
+                projects.create(connection, f"patient {number}")
+                writing.clear()
+            if busy.done():
+                break
+        enough.set()
+    other.db.engine.dispose()
+    assert busy.result() == "told to stop"
+
+
+@pytest.mark.database("sqlite")
+def test_a_turn_that_never_comes_is_a_clear_error(home, monkeypatch):
+    monkeypatch.setattr(sqlite, "WAIT_SECONDS", 0.05)
+    impatient = Home(home.path).db
+    with FileLock(home.path / "relmark.next.lock"), pytest.raises(UnavailableError, match="locked"), impatient.write():
+        pass
+    with impatient.write() as connection:
+        assert projects.create(connection, "afterwards").name == "afterwards"
 
 
 def test_a_newer_database_is_refused(home):
