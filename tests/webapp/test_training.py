@@ -1,5 +1,6 @@
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import torch
@@ -139,6 +140,17 @@ def test_a_worse_model_does_not_go_live_and_old_models_are_pruned(team, monkeypa
     assert [(run.result["judged"], run.result["went_live"]) for run in runs] == [(True, False)] * 2
     assert team.project.live_run_id is None
     assert [training.has_model(team.home, run) for run in runs] == [False, True]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_model_that_fills_the_disk_goes_before_the_failure_is_recorded(trained, monkeypatch):
+    run_id = training.request_run(trained.home, trained.project.id, "command").id
+    folder, left = trained.home.model_folder(run_id), []
+    folder.mkdir()
+    (folder / "weights.safetensors").symlink_to("/dev/full")
+    monkeypatch.setattr(train, "end_run", lambda *said: (left.append(folder.exists()), training.end_run(*said)))
+    assert "No space left" in train_here(trained.home, trained.project.id, quiet).message
+    assert left == [False]
 
 
 def test_running_out_of_memory_is_explained(team, monkeypatch):

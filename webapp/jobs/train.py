@@ -148,7 +148,12 @@ def _train(home: Home, run: Run, progress: Progress, encode_pending: bool) -> di
     candidate = replace(current, few_shot=FewShot(trained.model, trained.relations, trained.weight))
     before, after = f1_on(audit, current), f1_on(audit, candidate)
     progress(0.98, "Saving")
-    trained.model.save(home.model_folder(run.id))
+    try:
+        trained.model.save(home.model_folder(run.id))
+    except OSError:
+        # If it has filled the disk, even the failure can't be recorded until it is gone.
+        shutil.rmtree(home.model_folder(run.id), ignore_errors=True)
+        raise
     return {
         "relation_ids": [offered[number].id for number in trained.relations],
         "weight": trained.weight,
