@@ -2,12 +2,15 @@
 
 from pathlib import Path
 from sqlite3 import Connection as SqliteConnection
+from time import monotonic, sleep
 
-from filelock import FileLock, Timeout
+from filelock import FileLock, lock_descriptor
 from sqlalchemy import URL, Connection, create_engine, event, text
 
-from core.errors import UnavailableError
 from db.database import WAIT_SECONDS, Database
+
+# A process that was suspended in the line must not hold up the others for good.
+_SECONDS_IN_LINE = 2
 
 
 class Sqlite(Database):
@@ -23,7 +26,7 @@ class Sqlite(Database):
             max_overflow=-1,
         )
         event.listen(engine, "connect", _configure)
-        self._next_in_line = FileLock(path.with_suffix(".next.lock"), WAIT_SECONDS, poll_interval=0.001)
+        self._line = path.with_suffix(".next.lock")
         with FileLock(path.with_suffix(".lock")):
             super().__init__(engine)
 
@@ -39,12 +42,13 @@ class Sqlite(Database):
 
     def _begin_writing(self, connection: Connection) -> None:
         # SQLite keeps no queue: a waiter sleeps and retries, and can miss every gap between an import's transactions.
-        try:
-            with self._next_in_line:
-                # A transaction that began by reading could not wait for the lock, and would fail.
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-        except Timeout as error:
-            raise UnavailableError("The database can't be written to: database is locked.") from error
+        # So the next writer holds a file's lock while it waits. A FileLock would add a fifth to a save's time.
+        with self._line.open("ab", buffering=0) as line:
+            deadline = monotonic() + _SECONDS_IN_LINE
+            while not lock_descriptor(line.fileno(), blocking=False) and monotonic() < deadline:
+                sleep(0.001)
+            # A transaction that began by reading could not wait for the lock, and would fail.
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     def _before_migration(self, version: str) -> None:
         backup = self.path.with_suffix(f".before-{version}.db")

@@ -11,8 +11,8 @@ from filelock import FileLock
 from sqlalchemy import insert, text
 from sqlalchemy.exc import IntegrityError
 
-from core.errors import RelmarkError, UnavailableError
-from db import database, projects, sqlite, tables
+from core.errors import RelmarkError
+from db import database, projects, tables
 from webapp.home import Home
 
 
@@ -76,13 +76,9 @@ def test_a_writer_gets_its_turn_beside_one_that_never_pauses(home):
 
 
 @pytest.mark.database("sqlite")
-def test_a_turn_that_never_comes_is_a_clear_error(home, monkeypatch):
-    monkeypatch.setattr(sqlite, "WAIT_SECONDS", 0.05)
-    impatient = Home(home.path).db
-    with FileLock(home.path / "relmark.next.lock"), pytest.raises(UnavailableError, match="locked"), impatient.write():
-        pass
-    with impatient.write() as connection:
-        assert projects.create(connection, "afterwards").name == "afterwards"
+def test_a_process_that_is_stuck_in_the_line_only_delays_a_writer(home):
+    with FileLock(home.path / "relmark.next.lock"), home.db.write() as connection:
+        assert projects.create(connection, "delayed").name == "delayed"
 
 
 def test_a_newer_database_is_refused(home):
